@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -13,11 +12,11 @@ import pandas as pd
 
 from opinionlab.arrays import Array
 from opinionlab.errors import InputError, listing
+from opinionlab.tables.numbers import parse_numbers
 
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", "."}
 _NO_NUMBER = _GAPS | {"none"}
 YES, NO = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
-_COULD_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def tidied(name: str) -> str:
@@ -101,7 +100,7 @@ class Table:
             keys = [key for key in headers if key not in chosen] if name is None else [header_key(name)]
             if name is None and role in keys and role in by_key:
                 keys = [role]
-            matches = [column for key in keys for column in by_key.get(key, [])]
+            matches = [column for key in keys if key in by_key for column in by_key[key]]
             if name in matches:
                 matches = [column for column in matches if column == name]
             if len(matches) > 1:
@@ -122,7 +121,7 @@ class Table:
     def filled(self, column: Hashable, keep: Iterable[Hashable] = ()) -> "Table":
         """Without the rows whose cell in `column` is a gap: empty, NaN, or in a file NA, n/a or a dash."""
         cells = self.cells[column]
-        gaps = cells.isna().to_numpy()
+        gaps = np.asarray(cells.array.isna())
         if not pd.api.types.is_numeric_dtype(cells):
             marks = (_GAPS if self.is_file else {""}) - {str(value).casefold() for value in keep}
             gaps = gaps | cells.isin([cell for cell in cells.unique() if str(cell).casefold() in marks]).to_numpy()
@@ -195,46 +194,18 @@ class Table:
             values = cells.to_numpy(dtype=float, na_value=np.nan, copy=True).reshape(len(cells), -1)
         else:
             codes, seen = pd.factorize(cells.to_numpy(dtype=object).ravel())
-            codes = codes.reshape(len(cells), -1)
-            texts = [re.sub(r"(?<=\d)[\s'’](?=\d{3}\b)", "", str(t).strip()).replace("−", "-") for t in seen]
-            blank = np.array([text.casefold() in _NO_NUMBER for text in texts], dtype=bool)
-            parsed = _to_floats(texts, self.decimal or self._decimal_mark(texts))
-            if (bad := np.flatnonzero(np.isnan(parsed) & ~blank)).size:
-                self.refuse((codes == bad[0]).any(axis=1), f"{listing([seen[bad[0]]])} is not a number.")
+            codes, texts = codes.reshape(len(cells), -1), [str(cell) for cell in seen]
+            parsed = parse_numbers(texts, self.decimal, is_european=self.reading.get("separator") == ";")
+            for k in np.flatnonzero(np.isnan(parsed)):
+                if texts[k].strip().replace("−", "-").casefold() not in _NO_NUMBER:
+                    self.refuse((codes == k).any(axis=1), f"{listing([seen[k]])} is not a number.")
             values = np.append(parsed, np.nan)[codes]
         self.refuse(np.isinf(values).any(axis=1), "a number is infinite.")
         return values
 
-    def _decimal_mark(self, texts: list[str]) -> str:
-        marked = [text for text in texts if re.search(r"\d[.,]\d|^[.,]\d", text)]
-        plain = [text for text in marked if not _COULD_BE_THOUSANDS.fullmatch(text)]
-        votes = Counter(_mark_in(text) for text in plain)
-        if votes:
-            return votes.most_common(1)[0][0]
-        # Only spellings such as 1,234 are left. A point is trusted unless the file looks European.
-        if any("," in text for text in marked) or (marked and self.reading.get("separator") == ";"):
-            raise InputError(
-                f"{marked[0]!r} could be a decimal or a number of thousands. Give decimal='.' or decimal=','."
-            )
-        return "."
-
 
 def _loosely(name: Any) -> Any:
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".") if isinstance(name, str) else name
-
-
-def _mark_in(text: str) -> str:
-    """The last mark is the decimal one, unless it repeats as in 1,234,567."""
-    last = re.findall(r"[.,]", text)[-1]
-    return last if text.count(last) == 1 else ".,".replace(last, "")
-
-
-def _to_floats(texts: list[str], decimal: str) -> Array:
-    thousands = ".,".replace(decimal, "")
-    grouped = re.compile(rf"-?[1-9]\d{{0,2}}(\{thousands}\d{{3}})+(\{decimal}\d*)?")
-    ungrouped = [t.replace(thousands, "" if grouped.fullmatch(t) else "?") for t in texts]
-    plain = [text.replace(decimal, ".").removesuffix("%").rstrip() for text in ungrouped]
-    return pd.to_numeric(plain, errors="coerce") / np.array([100.0 if text.endswith("%") else 1.0 for text in texts])
 
 
 def _sort_key(name: Any) -> tuple[int, Any, str]:
