@@ -71,7 +71,7 @@ def resample(
     """Redraw the units, the same way for every statistic. `cells` is the memory that one resample needs."""
     require_count("resamples", resamples, least=2, most=100_000)
     require_share("level", level)
-    generator, batch = np.random.default_rng(rng), max(1, 2_000_000 // max(cells, units))
+    generator, batch = np.random.default_rng(rng), max(1, 200_000 // max(cells, units))
 
     def evaluate(weights: Array) -> pd.DataFrame:
         values = pd.DataFrame({label: statistic(weights) for label, statistic in statistics.items()})
@@ -90,13 +90,15 @@ def _weighted_ap(truth: Any, scores: Any, method: Method, positive: Hashable | N
     require_method(method)
     flags, scores = ranking(truth, scores, positive)
     order = np.argsort(scores)[::-1]
-    found = order[flags[order]]
+    falling, found = scores[order], np.flatnonzero(flags[order])
     # Each positive's point counts everything that ties with it.
-    last, last_found = (len(rows) - 1 - np.searchsorted(scores[rows[::-1]], scores[found]) for rows in (order, found))
+    last, last_found = (len(own) - 1 - np.searchsorted(own[::-1], falling[found]) for own in (falling, falling[found]))
 
     def statistic(weights: Array) -> Array:
-        tp = weights[:, found].cumsum(axis=1)[:, last_found]
-        return area_from_counts(tp, weights[:, order].cumsum(axis=1)[:, last], tp[:, -1], method)
+        # `take` walks along each resample in turn, where indexing would jump between them at every item.
+        ranked = weights.take(order, axis=1)
+        tp = ranked.take(found, axis=1).cumsum(axis=1).take(last_found, axis=1)
+        return area_from_counts(tp, ranked.cumsum(axis=1).take(last, axis=1), tp[:, -1], method)
 
     return statistic
 
