@@ -192,3 +192,11 @@ def test_resampling_is_independent_of_data_made_from_the_same_seed():
 
 def test_no_intercept_means_none_even_with_scaling():
     assert_allclose(ldl.SABFGS(fit_intercept=False).fit(X + 2, D).predict([[0, 0, 0]]), 1 / 3)
+
+
+def test_ldsvr_reaches_the_same_optimum_by_iteration_on_smooth_data(monkeypatch):
+    """Exact degrees call for a large C, where the equations are hardest."""
+    features, labels = ldl.artificial.training_set(800, rng=1)
+    iterated = ldl.LDSVR().fit(features, labels).losses_[-1]
+    monkeypatch.setattr(svr, "_DIRECT_UP_TO", 800)
+    assert iterated == pytest.approx(ldl.LDSVR().fit(features, labels).losses_[-1], rel=0.05)

@@ -88,8 +88,11 @@ class Learner(BaseEstimator):
         return self.n_labels_
 
     def _features(self, X: Any, reset: bool) -> Features:
+        # Converting what needs no conversion would take a third of a small fit's time.
+        is_ready = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
+        conversion = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": False}
         try:
-            X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
+            X = validate_data(self, X, reset=reset, skip_check_array=is_ready, **conversion)
         except ValueError as error:
             raise InputError(str(error)) from None
         if not np.isfinite(totals := X @ np.ones(X.shape[1])).all():
@@ -98,7 +101,9 @@ class Learner(BaseEstimator):
 
     def _scaled(self, X: Features) -> Features:
         if not self._is_sparse:
-            return (dense(X) - self._centre) / self._spread
+            X = dense(X) - self._centre
+            X /= self._spread
+            return X
         X = _as_sparse(X)
         spread = np.broadcast_to(self._spread, X.shape[1])
         return sparse.csr_array((X.data / spread[X.indices], X.indices, X.indptr), shape=X.shape)
@@ -119,7 +124,8 @@ def _as_sparse(X: Features) -> sparse.csr_array:
 
 def _centre_and_spread(X: Features) -> tuple[Array | float, Array]:
     if not sparse.issparse(X):
-        centre, spread = X.mean(axis=0), X.std(axis=0)
+        deviations = X - (centre := X.mean(axis=0))
+        spread = np.sqrt(np.einsum("ik,ik->k", deviations, deviations) / len(X))
         is_plain = ((X == 0) | (X == 1)).all(axis=0) | (spread <= 1e-12 * np.abs(centre))
         return centre, np.where(is_plain, 1, spread)
     # Centring would fill the zeros in. Dividing by the typical non-zero value leaves a column of 0 and 1 alone.

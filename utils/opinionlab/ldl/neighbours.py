@@ -7,7 +7,7 @@ import numpy as np
 from opinionlab.arrays import Array
 from opinionlab.errors import require_count
 from opinionlab.ldl.base import Features, Learner
-from opinionlab.ldl.kernels import squared_distances
+from opinionlab.ldl.kernels import squared_distances, squared_lengths
 
 
 class AAKNN(Learner):
@@ -23,7 +23,7 @@ class AAKNN(Learner):
         # Far from the origin, the difference of two large squares would drown the distances.
         self._origin = X.mean(axis=0) if isinstance(X, np.ndarray) else 0
         self._X, self._D = X - self._origin, D
-        self._tie = 1e-11 * (self._X * self._X).sum() / len(D)
+        self._tie = 1e-11 * squared_lengths(self._X).mean()
 
     def _predict(self, X: Features) -> Array:
         squared = squared_distances(X - self._origin, self._X)

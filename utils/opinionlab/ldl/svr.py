@@ -3,7 +3,6 @@
 With z = logit(d) and u_i = ‖z_i − f(x_i)‖, it minimises ½‖W‖² + C·Σ max(u_i/4 − ε, 0)², by reweighted least squares.
 """
 
-from collections.abc import Callable
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy.special import expit, logit
 
 from opinionlab.arrays import Array
 from opinionlab.errors import require_count
+from opinionlab.ldl import kernel_ridge
 from opinionlab.ldl.base import Features, Learner, require_positive
 from opinionlab.ldl.kernels import gaussian, mean_distance, squared_distances
 
@@ -62,13 +62,13 @@ class LDSVR(Learner):
 
         if n <= self.max_exact:
             K = gaussian(squared_distances(X, X, np.float64 if n <= _DIRECT_UP_TO else np.float32), self.width_)
-            solve = _direct(K) if n <= _DIRECT_UP_TO else _iterative(K)
+            solve = kernel_ridge.direct(K) if n <= _DIRECT_UP_TO else kernel_ridge.iterative(K, rng)
             self._X, self.dual_coef_ = X, self._reweighted(solve, Z)
         else:
             self._X = X[rng.permutation(n)[: self.landmarks]]
-            self.dual_coef_ = self._reweighted(_through_landmarks(X, self._X, self.width_), Z)
+            self.dual_coef_ = self._reweighted(kernel_ridge.through_landmarks(X, self._X, self.width_), Z)
 
-    def _reweighted(self, solve: "Solver", Z: Array) -> Array:
+    def _reweighted(self, solve: kernel_ridge.Solver, Z: Array) -> Array:
         def cost(fitted: Array, b: Array, beta: Array, K_beta: Array) -> tuple[float, Array]:
             u = np.linalg.norm(Z - fitted - b, axis=1)
             return (beta * K_beta).sum() / 2 + self.C_ * ((u / 4 - self.epsilon_).clip(0) ** 2).sum(), u
@@ -104,10 +104,6 @@ class LDSVR(Learner):
         return 8 * self._X.shape[0]
 
 
-Solver = Callable[[Array, Array, Array], list[Array]]
-"""From the rows' weights a, the targets and a first guess at β: the fitted values, b, β and Kβ of a weighted ridge."""
-
-
 def _best_noise(K: Array, Z: Array) -> float:
     """The ratio of noise to signal under which a Gaussian process finds these targets most probable."""
     values, vectors = linalg.eigh(
@@ -116,68 +112,3 @@ def _best_noise(K: Array, Z: Array) -> float:
     power, noise = ((vectors[:, 1:].T @ (Z - Z.mean(axis=0))) ** 2).sum(axis=1), np.logspace(3, -5, 33)
     total = values[1:].clip(0) + noise[:, None]
     return noise[np.argmin(len(power) * np.log((power / total).sum(axis=1) + 1e-300) + np.log(total).sum(axis=1))]
-
-
-def _direct(K: Array) -> Solver:
-    def solve(a: Array, Z: Array, _: Array) -> list[Array]:
-        # Multiplying through by √a lets a row inside the tube, with a = 0, drop out by itself.
-        root = np.sqrt(a)[:, None]
-        factor = linalg.cho_factor(root * K * root.T + np.eye(len(a)), overwrite_a=True, check_finite=False)
-        both = root * linalg.cho_solve(factor, root * np.column_stack([Z, np.ones(len(a))]), check_finite=False)
-        b = both[:, :-1].sum(axis=0) / both[:, -1].sum()
-        beta = both[:, :-1] - np.outer(both[:, -1], b)
-        return [fitted := K @ beta, b, beta, fitted]
-
-    return solve
-
-
-def _iterative(K: Array) -> Solver:
-    """Conjugate gradients for all the labels at once, among the β that sum to zero."""
-
-    def times_K(beta: Array) -> Array:
-        return (beta.T.astype(K.dtype) @ K).T
-
-    def solve(a: Array, Z: Array, beta: Array) -> list[Array]:
-        weight, inverse = a[:, None], np.divide(1, a, out=np.zeros_like(a), where=a > 0)[:, None]
-        beta = beta * (weight > 0)
-        beta -= weight * beta.sum(axis=0) / a.sum()
-        fitted = times_K(beta).astype(float) if beta.any() else np.zeros_like(beta)
-        direction, before, enough = (
-            np.zeros_like(beta),
-            np.ones(Z.shape[1]),
-            1e-5 * (a @ (Z - Z.mean(axis=0)) ** 2).sum(),
-        )
-        for _ in range(300):
-            residual = Z - fitted - inverse * beta
-            residual -= (b := a @ residual / a.sum())
-            size = a @ residual**2 + 1e-300
-            if size.sum() <= enough:
-                break
-            direction, before = weight * residual + size / before * direction, size
-            pushed = times_K(direction)
-            step = size / ((direction * (pushed + inverse * direction)).sum(axis=0) + 1e-300)
-            beta, fitted = beta + step * direction, fitted + step * pushed
-        return [fitted, b, beta, fitted]
-
-    return solve
-
-
-def _through_landmarks(X: Features, landmarks: Features, width: float) -> Solver:
-    """Only the landmarks get a β. Their kernel's main directions then serve as ordinary features (Nyström)."""
-    inner = gaussian(squared_distances(landmarks, landmarks), width)
-    values, vectors = linalg.eigh(inner, driver="evd")
-    whiten = vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6])
-    blocks = [slice(start, start + 4096) for start in range(0, X.shape[0], 4096)]
-    features = [(gaussian(squared_distances(X[rows], landmarks), width) @ whiten).astype(np.float32) for rows in blocks]
-
-    def solve(a: Array, Z: Array, _: Array) -> list[Array]:
-        gram, right = np.diag(np.append(np.ones(whiten.shape[1]), 0)), 0
-        for rows, block in zip(blocks, features, strict=True):
-            root = np.sqrt(a[rows, None])
-            rooted = np.hstack([block * root, root])
-            gram, right = gram + rooted.T @ rooted, right + rooted.T @ (root * Z[rows])
-        W = linalg.cho_solve(linalg.cho_factor(gram), right)
-        beta = whiten @ W[:-1]
-        return [np.vstack([block @ W[:-1] for block in features]), W[-1], beta, inner @ beta]
-
-    return solve
