@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from opinionlab.arrays import Array
+from opinionlab.arrays import Array, stable_order
 from opinionlab.detection import greedy, pairing
 from opinionlab.detection.data import Boxes
 from opinionlab.detection.matches import Matches, match
@@ -57,7 +57,7 @@ def errors(boxes: Boxes, iou: float = 0.5, background: float = 0.1, *, masks: bo
         raise InputError(f"background must lie between 0 and iou, not at {background!r}.")
     matches, truth, found = match(boxes, iou, masks=masks), boxes.truth, boxes.predictions
     false = matches.order[~matches.hit[matches.order]]
-    grouped = false[pairing.stable_order(found.image[false])]
+    grouped = false[stable_order(found.image[false])]
     pairs = greedy.by_preference(pairing.overlaps(boxes, grouped, background, matches.masks, any_class=True), False)
     is_own, counted = found.label[pairs.prediction] == truth.label[pairs.truth], matches.counted[pairs.truth]
     (own_iou, own), (other_iou, other) = (_best(pairs, side & counted, len(found)) for side in (is_own, ~is_own))

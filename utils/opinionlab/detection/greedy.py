@@ -7,8 +7,8 @@ number here, so that all are matched at once; and all images and classes take ea
 
 import numpy as np
 
-from opinionlab.arrays import Array
-from opinionlab.detection.pairing import Pairs, place_in_run, stable_order
+from opinionlab.arrays import Array, stable_order
+from opinionlab.detection.pairing import Pairs, place_in_run
 
 
 def by_preference(pairs: Pairs, later_first: bool) -> Pairs:

@@ -87,9 +87,10 @@ class CocoMasks:
     def iou(self, mine: Array, other: "CocoMasks", theirs: Array, crowd: Array) -> Array:
         """The pairs come grouped by the other side's mask."""
         library, starts = _library(), np.flatnonzero(np.diff(theirs, prepend=-1))
+        runs, ends = [self.runs[k] for k in mine.tolist()], [*starts[1:].tolist(), len(mine)]
         blocks = [
-            library.iou([self.runs[k] for k in own], [other.runs[theirs[start]]], [int(crowd[start])])[:, 0]
-            for start, own in zip(starts, np.split(mine, starts[1:]), strict=False)
+            library.iou(runs[start:end], [other.runs[theirs[start]]], [int(crowd[start])])[:, 0]
+            for start, end in zip(starts.tolist(), ends, strict=False)
         ]
         values = np.concatenate([np.empty(0), *blocks])
         if (values < 0).any():
@@ -115,7 +116,8 @@ def _as_runs(library: Any, shape: Any, width: float, height: float) -> dict[str,
     polygons = [points if len(points) > 4 else (points * 3)[:6] for points in shape]
     if max(max(map(abs, points)) for points in polygons) > 10 * max(width, height):
         raise ValueError("a corner lies far outside the image")
-    return library.merge(library.frPyObjects(polygons, int(height), int(width)))
+    parts = library.frPyObjects(polygons, int(height), int(width))
+    return parts[0] if len(parts) == 1 else library.merge(parts)
 
 
 Masks = PixelMasks | CocoMasks

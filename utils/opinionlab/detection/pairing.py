@@ -4,24 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opinionlab.arrays import Array
+from opinionlab.arrays import Array, stable_order
 from opinionlab.detection.data import Boxes
 from opinionlab.detection.overlap import paired_iou
 from opinionlab.errors import InputError
 
 _PAIRS_AT_ONCE = 30_000  # Few enough to stay in the processor's cache.
-
-
-def stable_order(keys: Array) -> Array:
-    """`argsort(kind="stable")` of whole numbers. Sorting each key with its position attached is far faster."""
-    bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
-        return np.argsort(keys, kind="stable")
-    packed = keys << bits
-    packed |= np.arange(len(keys))
-    packed.sort()
-    packed &= (1 << bits) - 1
-    return packed
 
 
 def place_in_run(keys: Array) -> Array:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from opinionlab.arrays import Array
+from opinionlab.arrays import Array, stable_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,10 @@ class Design:
             number[cells] = np.arange(len(cells))
             pair = number[cell]
         else:
-            cells, pair = np.unique(cell, return_inverse=True)
+            order, pair = stable_order(cell), np.empty_like(cell)
+            rising = cell[order]
+            is_new = np.diff(rising, prepend=-1) > 0
+            cells, pair[order] = rising[is_new], is_new.cumsum() - 1
         return Design(size, *np.divmod(cells, size)), pair
 
     def differences(self, q: Array) -> Array:

@@ -18,6 +18,7 @@ _HEADERS = {
     "rating": ("rating", "score", "opinion", "grade", "stars", "value", "response"),
     "study": ("study", "dataset", "experiment", "panel"),
 }
+_ONE_STUDY = pd.Index([ONLY_STUDY])
 _STANDARD_SCALES = [
     ("bad", "poor", "fair", "good", "excellent"),
     ("very annoying", "annoying", "slightly annoying", "perceptible but not annoying", "imperceptible"),
@@ -64,7 +65,7 @@ def read(
         coded("observer") if "observer" in columns else (np.arange(len(value)), pd.RangeIndex(len(value)))
     )
     where: tuple[Array, pd.Index] = (
-        coded("study") if "study" in columns else (np.zeros(len(value), dtype=int), pd.Index([ONLY_STUDY]))
+        coded("study") if "study" in columns else (np.zeros(len(value), dtype=int), _ONE_STUDY)
     )
     return Ratings(value, *coded("item"), *who, *where, table.reading)
 

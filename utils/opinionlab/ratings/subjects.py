@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from opinionlab.arrays import Array
 from opinionlab.errors import ConvergenceError, InputError, listing
-from opinionlab.pairwise import graph
 from opinionlab.pairwise.laplacian import Laplacian
-from opinionlab.pairwise.pairs import Counts, Design
+from opinionlab.pairwise.pairs import Design
 from opinionlab.pairwise.scale import intervals_from
 from opinionlab.ratings.data import Ratings, mean_by
 from opinionlab.ratings.means import on_one_scale
@@ -106,15 +106,16 @@ def subject_model(rated: RatingSource, floor: bool = True) -> SubjectModel:
     seen, X = _by_item_and_observer(rated, np.ones(len(x))), _by_item_and_observer(rated, x)
     total, squares = np.bincount(rated.observer, x), np.bincount(rated.observer, x * x)
     unit = np.sqrt(squares.sum() / len(x)) or 1.0
+    seen_by, X_by = seen.T, X.T
 
     def bias_and_variance(psi: Array) -> tuple[Array, Array]:
-        bias = (total - seen.T @ psi) / n
-        return bias, ((squares - 2 * (X.T @ psi) + seen.T @ psi**2) / n - bias**2).clip(0)
+        bias = (total - seen_by @ psi) / n
+        return bias, np.maximum((squares - 2 * (X_by @ psi) + seen_by @ psi**2) / n - bias**2, 0)
 
     psi = np.zeros(len(mos))
     bias, variance = bias_and_variance(psi)
     typical = np.median((variance * n)[n > 1] / (n[n > 1] - 1)) or unit**2 * bool(variance.any())
-    least = floor * typical * np.maximum((6 / (n + 3)) ** 2, seen.T @ (2 / panel_size) / n).clip(max=1)
+    least = floor * typical * np.maximum((6 / (n + 3)) ** 2, seen_by @ (2 / panel_size) / n).clip(max=1)
     links = _Links(rated)
     for round_ in range(MOST_ROUNDS):
         weight = 1 / (np.maximum(variance, least) + 1e-8 * unit**2)
@@ -129,15 +130,13 @@ def subject_model(rated: RatingSource, floor: bool = True) -> SubjectModel:
     else:
         raise ConvergenceError("The subject model did not converge. Keep floor=True, or collect more ratings each.")
 
-    # An observer who rated every item links everyone.
-    is_one_panel = (seen[:, [n.argmax()]] > 0).sum() == len(mos)
-    panel = np.zeros(len(mos) + len(n), dtype=int) if is_one_panel else links.panels()
+    panel = _panels(seen)
     shift = mean_by(panel[len(mos) :], bias)[panel]
     return SubjectModel(
-        pd.Series(mos + psi + shift[: len(mos)], rated.items, name="score"),
-        pd.Series(bias - shift[len(mos) :], rated.observers, name="bias"),
-        pd.Series(np.sqrt(np.maximum(variance, least)), rated.observers, name="inconsistency"),
-        tuple(rated.observers[variance < least]),
+        pd.Series(mos + psi + shift[: len(mos)], rated.items, name="score", copy=False),
+        pd.Series(bias - shift[len(mos) :], rated.observers, name="bias", copy=False),
+        pd.Series(np.sqrt(np.maximum(variance, least)), rated.observers, name="inconsistency", copy=False),
+        tuple(rated.observers[variance < least]) if (variance < least).any() else (),
         int(panel.max()) + 1,
         rated,
     )
@@ -149,6 +148,17 @@ def _by_item_and_observer(rated: Ratings, values: Array) -> Any:
     if items * observers > 3 * len(values):
         return sparse.coo_array((values, (rated.item, rated.observer)), shape=(items, observers)).tocsr()
     return np.bincount(rated.item * observers + rated.observer, values, items * observers).reshape(items, observers)
+
+
+def _panels(seen: Any) -> Array:
+    """The connected group of each item, and then of each observer."""
+    items, nodes = seen.shape[0], sum(seen.shape)
+    if not sparse.issparse(seen) and seen.all(axis=0).any():  # An observer who rated every item links everyone.
+        return np.zeros(nodes, dtype=int)
+    seen = sparse.csr_array(seen)
+    starts = np.pad(seen.indptr, (0, nodes - items), "edge")
+    links = sparse.csr_array((seen.data, items + seen.indices, starts), shape=(nodes, nodes))
+    return csgraph.connected_components(links, directed=False)[1]
 
 
 @dataclass(frozen=True)
@@ -168,8 +178,3 @@ class _Links:
         laplacian, edge = self._graph
         weights, pull = np.bincount(edge, weight), laplacian.design.net(np.bincount(edge, weight * residual))
         return laplacian.solve(weights, pull, 1e-10 * laplacian.design.total(weights))[: len(self.rated.items)]
-
-    def panels(self) -> Array:
-        """The connected group of each item, and then of each observer."""
-        design = self._graph[0].design
-        return graph.groups(Counts(design, *np.ones((3, len(design.i)))), "weak")

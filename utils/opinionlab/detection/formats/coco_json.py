@@ -2,11 +2,12 @@
 
 import gc
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -52,10 +53,19 @@ class _File(msgspec.Struct):
 _DECODER = msgspec.json.Decoder(_File | list[_Record], strict=False)
 
 
-def _decode(source: Any, name: str) -> Any:
-    # Half a million new tuples would set off the garbage collector again and again, for nothing.
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Half a million short-lived tuples would set off the garbage collector again and again, for nothing."""
     was_collecting = gc.isenabled()
     gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _decode(source: Any, name: str) -> Any:
     try:
         text = contents(source) if isinstance(source, Path) else msgspec.json.encode(source, enc_hook=_plain)
         try:
@@ -69,9 +79,6 @@ def _decode(source: Any, name: str) -> Any:
         raise InputError(f"{name}: {str(error).replace('`null`', 'null or NaN')}.") from None
     except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{name} is not JSON: {error}.") from None
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _plain(value: Any) -> Any:
@@ -80,6 +87,7 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
+@_without_collecting()
 def read(source: Any, is_truth: bool) -> Side:
     """From a path, or from the dict or list that the file would hold."""
     name = source.name if isinstance(source, Path) else "the truth" if is_truth else "the predictions"
@@ -93,12 +101,14 @@ def read(source: Any, is_truth: bool) -> Side:
     def column(field: str, dtype: Any) -> Array:
         return np.fromiter(map(attrgetter(field), records), dtype, len(records))
 
-    def where(k: int) -> str:
-        return f"{name}, record {k} (image {records[k].image_id!r}, category {records[k].category_id!r})"
-
     images, categories = _by_id(file.images, name, "image"), _by_id(file.categories, name, "category")
-    image, image_ids = _coded(column("image_id", object), [entry.id for entry in images])
-    label, class_ids = _coded(column("category_id", object), [entry.id for entry in categories])
+    on_image, of_category = (_References(*pd.factorize(column(key, object))) for key in ("image_id", "category_id"))
+
+    def where(k: int) -> str:
+        return f"{name}, record {k} (image {on_image.of(k)!r}, category {of_category.of(k)!r})"
+
+    image, image_ids = on_image.among([entry.id for entry in images])
+    label, class_ids = of_category.among([entry.id for entry in categories])
     sizes = np.array([(entry.width or np.nan, entry.height or np.nan) for entry in images]) if images else None
     boxes = list(map(attrgetter("bbox"), records))
     if odd := set(map(len, boxes)) - {4}:
@@ -143,12 +153,20 @@ def _by_id(entries: list[Any], name: str, what: str) -> list[Any]:
     return sorted(entries, key=lambda entry: int(entry.id) if are_numbers else str(entry.id))
 
 
-def _coded(references: Array, declared: list[Any]) -> tuple[Array, list[Any]]:
-    """Positions among the declared ids, or −1; if none are declared, among the ids that occur."""
-    codes, seen = pd.factorize(references)
-    ids = declared or sorted({str(one): one for one in seen}.values(), key=lambda one: str(one).zfill(30))
-    place = {str(one): k for k, one in enumerate(ids)}
-    return np.array([place.get(str(one), -1) for one in seen], dtype=int)[codes], ids
+class _References(NamedTuple):
+    """The ids that records refer to: each record's position among those `seen`."""
+
+    codes: Array
+    seen: Array
+
+    def of(self, record: int) -> Any:
+        return self.seen[self.codes[record]]
+
+    def among(self, declared: list[Any]) -> tuple[Array, list[Any]]:
+        """Positions among the declared ids, or −1; if none are declared, among the ids that occur."""
+        ids = declared or sorted({str(one): one for one in self.seen}.values(), key=lambda one: str(one).zfill(30))
+        place = {str(one): k for k, one in enumerate(ids)}
+        return np.array([place.get(str(one), -1) for one in self.seen], dtype=int)[self.codes], ids
 
 
 def _names(names: list[Any], ids: Sequence[Any]) -> Sequence[Any]:
