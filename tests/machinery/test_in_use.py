@@ -6,7 +6,9 @@ import sys
 import urllib.error
 import urllib.request
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
 import browser
@@ -42,6 +44,35 @@ def test_a_learner_moves_a_slider_answers_a_quiz_and_solves_an_exercise(tmp_path
         page.keyboard.press("Shift+Enter")
         expect(page.locator(".jp-CodeCell", has_text="check(lesson.distance")).to_contain_text("Correct.")
     assert [name for lesson in workspace.progress(tmp_path) for name in lesson.solved] == ["distance"]
+
+
+@pytest.mark.skipif(not browser.CHROMIUM, reason="needs Chromium on PATH or in OPINIONLAB_CHROMIUM")
+def test_every_kind_of_control_answers_to_the_keyboard_alone(tmp_path):
+    cells = [
+        "from opinionlab.notebook import *\ncourse_style()",
+        'explore(lambda ax, n, v: f"{n}{v}", n=slider("Number", 0, 9, 3), v=choice("Letter", "wxy"))',
+        'quiz(Question("Which?", "This", "Well chosen.", {}))',
+    ]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(new_notebook(cells=list(map(new_code_cell, cells)), metadata=kernel), tmp_path / "keys.ipynb")
+    expect.set_options(timeout=60_000)
+    with browser.started(tmp_path) as server, browser.chromium() as page:
+        browser.open_notebook(page, server, "keys.ipynb")
+        browser.run_all(page)
+        status = page.locator(".widget-vbox").get_by_role("status")
+        expect(status).to_have_text("3w")
+        page.locator(".jp-Cell .jp-InputPrompt").nth(1).click()
+
+        page.keyboard.press("Tab")
+        expect(page.get_by_role("slider", name="Number")).to_have_css("outline-style", "solid")
+        # JupyterLab's own meanings of the last two are "next cell" and "cut this cell".
+        for keys, shown in [("ArrowRight", "4w"), ("Tab Tab End", "4y"), ("ArrowUp ArrowUp", "4w"), ("x", "4x")]:
+            for key in keys.split():
+                page.keyboard.press(key)
+            expect(status).to_have_text(shown)
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("Right. Well chosen.")).to_be_visible()
 
 
 @pytest.mark.full

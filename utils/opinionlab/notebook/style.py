@@ -3,6 +3,7 @@
 import re
 import warnings
 from html import escape
+from importlib.resources import files
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -18,13 +19,15 @@ from opinionlab import theme
 
 
 def course_style() -> None:
-    """Sharp figures in the course's colours, tables to three decimals, and warnings without file paths."""
+    """Sharp figures in the course's colours, tables to three decimals, warnings without file paths, and
+    controls that answer to the keyboard."""
     if (shell := get_ipython()) is not None:
         shell.run_line_magic("matplotlib", "inline")
         set_matplotlib_formats("retina")
         # A cell that ends in `.plot()` should show its figure, without "<Axes: ...>" above it.
         for kind in (Axes, Legend, Text):
             shell.display_formatter.ipython_display_formatter.for_type(kind, lambda _: None)
+        display({"text/html": files(__package__).joinpath("keyboard.html").read_text(encoding="utf-8")}, raw=True)
     plt.rcParams.update(theme.STYLE)
     pd.set_option("display.float_format", "{:z.3f}".format)
     warnings.formatwarning = _without_path
