@@ -12,6 +12,7 @@ from scipy.special import rel_entr, softmax
 
 from opinionlab import datasets, ldl, theme
 from opinionlab.arrays import Array
+from opinionlab.ldl.catalogue import MeasureClusters
 from opinionlab.ldl.measures import SIMILARITIES, SIX
 from opinionlab.notebook import Exercise, Interactive, Mistake, Question, choice, describe, explore, slider
 
@@ -105,6 +106,16 @@ def plot_simplex(D: pd.DataFrame) -> None:
     describe("A disc's area counts the sentences at that point. Most lie on the two upper edges or at a corner.")
 
 
+def plot_tree(tree: MeasureClusters) -> None:
+    ax = tree.plot(theme.axes(height=7.2))
+    for name in ax.get_yticklabels():
+        name.set(fontsize=9, fontweight="bold" if name.get_text() in SIX else "normal")
+    describe(
+        "A tree of the 41 measures, with the usual six in bold. Cut at the dotted line, 0.1, it leaves Chebyshev, "
+        "cosine and intersection in one cluster, Clark and Canberra in another, and KL alone."
+    )
+
+
 # Widgets
 
 
@@ -112,8 +123,9 @@ def explore_panel() -> Interactive:
     return explore(
         _draw_panel,
         panels=2,
+        widths=[4, 3],
         description="Left: the true distribution (cross) and what 300 simulated panels found; squares are panels "
-        "with an empty label. Right: how far those panels are from the truth.",
+        "with a degree of zero. Right: how far those panels are from the truth.",
         raters=slider("Raters", 5, 200, 20, 5),
         negative=slider("True degree of negative", 0.01, 0.3, 0.05, 0.01),
     )
@@ -126,13 +138,14 @@ def _draw_panel(axes: Any, raters: int, negative: float) -> str:
     found = np.diff([(draws < edge).mean(axis=1) for edge in [0, *truth.cumsum()[:2], 1]], axis=0).T
     has_zero, errors = (found == 0).any(axis=1), np.abs(found - truth).max(axis=1)
     _triangle(axes[0])
-    for rows, role in [(~has_zero, theme.MODEL), (has_zero, theme.RIVAL)]:
-        axes[0].plot(*(found[rows] @ CORNERS).T, **theme.points(role), markersize=3, alpha=0.4)
+    for rows, role, size in [(~has_zero, theme.MODEL, 3), (has_zero, theme.RIVAL, 5)]:
+        axes[0].plot(*(found[rows] @ CORNERS).T, **theme.points(role), markersize=size, alpha=0.6)
     axes[0].plot(*(truth @ CORNERS), **theme.points(theme.TRUTH), markersize=9, markeredgewidth=2)
     heights, edges = np.histogram(errors.round(9), np.linspace(0, 0.7, 15))
     axes[1].stairs(heights / 3, edges, fill=True, color=theme.BLUE)
     title = f"{has_zero.mean():.0%} of panels have a zero"
-    theme.label(axes[1], "Largest error in a degree", "Panels (%)", title, xlim=(0, 0.7), ylim=(0, 100))
+    axes[0].set_title(title)
+    theme.label(axes[1], "Largest error in a degree", "Panels (%)", xlim=(0, 0.7), ylim=(0, 100))
     return f"With {raters} raters the largest error averages {errors.mean():.2f}, and {title}."
 
 
@@ -167,8 +180,8 @@ def _draw_measures(ax: Any, measure: str, negative: float) -> str:
     _triangle(ax)
     rivals = np.array([[0.02, 0.49, 0.49], [0.0, 0.2, 0.8]])
     for place, role in zip([*truth, *rivals], [theme.TRUTH, theme.MODEL, theme.RIVAL], strict=True):
-        edge = {} if role is theme.TRUTH else {"markeredgecolor": "white"}
-        ax.plot(*(place @ CORNERS), **theme.points(role), markersize=8, **edge)
+        edge: dict[str, Any] = {"markeredgewidth": 2} if role is theme.TRUTH else {"markeredgecolor": "white"}
+        ax.plot(*(place @ CORNERS), **theme.points(role), markersize=9, **edge)
     dot, square = (f"{value:.2f}".replace("inf", "infinity") for value in SIX[measure](truth, rivals))
     return (
         f"{NAMES[measure]} ({'higher' if measure in SIMILARITIES else 'lower'} is better) gives {dot} to the dot, "
