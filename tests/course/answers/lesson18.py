@@ -18,7 +18,7 @@ def gradient_by_jacobian(P, D):
 
 VALID = {
     "label_gaussians": [gaussians_from_squares],
-    "couple": [lambda r: 1 / (r.T / r).sum(axis=1)],
+    "couple": [lambda s: 1 / (s.T / s).sum(axis=1)],
     "neighbour_mean": [neighbours_by_loop],
     "score_gradient": [gradient_by_jacobian],
 }

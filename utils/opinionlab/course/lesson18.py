@@ -53,7 +53,7 @@ def trial(learners: Mapping[str, Any], n: int = 200, **world: Any) -> pd.DataFra
     for seed in range(20):
         rng = np.random.default_rng(seed)
         (X, D), (X_new, truth) = rooms(n, rng, **world), rooms(400, rng, **world, raters=None)
-        everyone = {"mean": ldl.MeanDistribution(), **learners}
+        everyone = {"mean distribution": ldl.MeanDistribution(), **learners}
         rows.append({name: _kl(truth, model.fit(X, D).predict(X_new)) for name, model in everyone.items()})
     return pd.DataFrame(rows)
 
@@ -68,11 +68,12 @@ def sentences() -> tuple[pd.Index, Array]:
 
 
 def _curves(ax: Any, P: Array, title: str) -> None:
-    ax.plot(GRID, true_degrees(GRID), **theme.line(theme.TRUTH), linewidth=0.8)
+    ax.plot(GRID, true_degrees(GRID), **theme.line(theme.TRUTH), linewidth=1.1)
     for column, role, name, x in zip(P.T, ROLES, LABELS, [15.5, 21, 26.5], strict=True):
-        ax.plot(GRID, column, **theme.line(role))
-        ax.text(x, 1.04, name, color=role["color"], ha="center")
-    theme.label(ax, "Temperature (°C)", "Degree", title, xlim=(14, 28), ylim=(-0.02, 1.14))
+        # After the gap comes a sample of the line, which ties the curve to its name without colour.
+        ax.plot([*GRID, np.nan, x - 1, x + 1], [*column, np.nan, 1.08, 1.08], **theme.line(role), linewidth=2.3)
+        ax.text(x, 1.12, name, ha="center")
+    theme.label(ax, "Temperature (°C)", "Degree", title, xlim=(14, 28), ylim=(-0.02, 1.22), yticks=[0, 0.5, 1])
 
 
 def plot_margin() -> None:
@@ -94,11 +95,12 @@ def plot_margin() -> None:
 
 
 def plot_trials(trials: Mapping[str, pd.DataFrame]) -> None:
-    axes = plt.subplots(2, 2, figsize=(7.6, 4.4), sharex=True)[1]
+    axes = plt.subplots(2, 2, figsize=(7.6, 4.6), sharex=True, gridspec_kw={"hspace": 0.1})[1]
     for ax, (title, scores) in zip(axes.flat, trials.items(), strict=True):
-        low, middle, high = scores.drop(columns="mean").quantile([0.1, 0.5, 0.9]).to_numpy()
-        theme.dot_plot(ax, scores.columns.drop("mean"), middle, low, high)
-        ax.axvline(scores["mean"].median(), **theme.line(theme.BASELINE))
+        learners = scores.drop(columns="mean distribution")
+        low, middle, high = learners.quantile([0.1, 0.5, 0.9]).to_numpy()
+        theme.dot_plot(ax, learners.columns, middle, low, high)
+        ax.axvline(scores["mean distribution"].median(), **theme.line(theme.BASELINE))
         theme.label(ax, title=title, xscale="log", xlim=(0.0007, 1))
         ax.set_xticks([0.001, 0.01, 0.1, 1], ["0.001", "0.01", "0.1", "1"])
     for ax in axes[1]:
@@ -197,8 +199,8 @@ def _pair_shares(p: Array) -> Array:
     return p[:, None] / (p[:, None] + p)
 
 
-def _couple(r: Array) -> Array:
-    return r[:, 0] / r[0] / (r[:, 0] / r[0]).sum()
+def _couple(s: Array) -> Array:
+    return s[:, 0] / s[0] / (s[:, 0] / s[0]).sum()
 
 
 couple = Exercise(
@@ -208,15 +210,15 @@ couple = Exercise(
     inputs=lambda rng: (_pair_shares(rng.integers(1, 10, rng.integers(3, 5))),),
     examples=[(_pair_shares(np.array([0.6, 0.2, 0.2])),)],
     hints=[
-        "$r_{jk}$ and $r_{kj}$ have the same denominator. What is their ratio?",
-        "`r[:, 0] / r[0]` gives every degree as a multiple of the first one.",
+        "$s_{jl}$ and $s_{lj}$ have the same denominator. What is their ratio?",
+        "`s[:, 0] / s[0]` gives every degree as a multiple of the first one.",
         "Divide those multiples by their sum.",
     ],
     mistakes=[
-        Mistake(lambda r: _couple(r.T), "The ratios are upside down. `r[j, k]` is the share that goes to `j`."),
-        Mistake(lambda r: r[:, 0] / r[0], "The proportions are right. Now make them sum to 1."),
+        Mistake(lambda s: _couple(s.T), "The ratios are upside down. `s[j, l]` is the share that goes to `j`."),
+        Mistake(lambda s: s[:, 0] / s[0], "The proportions are right. Now make them sum to 1."),
         Mistake(
-            lambda r: r.sum(axis=1) / r.sum(),
+            lambda s: s.sum(axis=1) / s.sum(),
             "Adding each label's shares gets the order right but flattens the degrees. Work with ratios.",
         ),
     ],
@@ -275,17 +277,17 @@ score_gradient = Exercise(
     inputs=lambda rng: (_some_rows(rng, 2), _some_rows(rng, 2)),
     examples=[(np.array([[0.8, 0.2]]), np.array([[0.5, 0.5]]))],
     hints=[
-        "Changing $z_k$ moves every $p_j$, so the chain rule gives a sum over $j$ of $2 e_j$ times the derivative "
-        "above, with $e = p - d$.",
-        "The $\\delta_{jk}$ picks out one term, $2 e_k p_k$. In the rest, $p_k$ comes outside the sum.",
-        "The result is $2 p_k (e_k - \\sum_j p_j e_j)$. Take that sum within each row, with `keepdims=True`.",
+        "Changing $z_l$ moves every $p_j$, so the chain rule gives a sum over $j$ of $2 r_j$ times the derivative "
+        "above, with $r = p - d$.",
+        "The $[j = l]$ picks out one term, $2 r_l p_l$. In the rest, $p_l$ comes outside the sum.",
+        "The result is $2 p_l (r_l - \\sum_j p_j r_j)$. Take that sum within each row, with `keepdims=True`.",
     ],
     mistakes=[
         Mistake(lambda P, D: 2 * (P - D), "That is the gradient in $p$. Carry it back through the softmax."),
         Mistake(lambda P, D: P - D, "That is the gradient of the cross-entropy. Here the loss is the squared error."),
         Mistake(
             lambda P, D: 2 * (P - D) * P * (1 - P),
-            "You kept only the term $j = k$. Raising one score also lowers every other label's prediction.",
+            "You kept only the term $j = l$. Raising one score also lowers every other label's prediction.",
         ),
         Mistake(lambda P, D: _score_gradient(P, D) / 2, "A factor of 2 is missing, from differentiating the square."),
         Mistake(lambda P, D: -_score_gradient(P, D), "The sign is reversed. The error is $p - d$."),
