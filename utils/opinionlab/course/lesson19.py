@@ -41,8 +41,8 @@ def explore_flattest() -> Interactive:
 def _draw_flattest(ax: Any, mean: float, spread: float) -> str:
     p = flattest(mean, spread or None)
     ax.vlines(RATINGS, 0, p, color=theme.BLUE, linewidth=22)
-    ax.axvline(mean, **theme.line(theme.TRUTH), linewidth=1.2)
-    title = f"Entropy {entr(p).sum():.2f}; the dashed line is the mean"
+    ax.axvline(mean, color=theme.INK, linewidth=1.2)
+    title = f"Entropy {entr(p).sum():.2f}; the thin line is the mean"
     theme.label(ax, "Rating", "Share of raters", title, xlim=(-4.6, 4.6), ylim=(0, 0.7), xticks=RATINGS)
     return f"With a mean of {mean:.2f}, the tallest bar holds {p.max():.0%} of the raters."
 
@@ -86,14 +86,14 @@ def _draw_race(ax: Any, overlap: int, steps: int) -> str:
     z = np.stack(np.meshgrid(np.linspace(-1.5, 4.5, 240), np.linspace(-3, 1.5, 120)), axis=-1) @ X.T
     excess = (np.logaddexp(0, z) - d * z - entr(d) - entr(1 - d)) @ share
     bands = -np.floor(2 * np.log10(excess.clip(1e-3)))
-    look = {"cmap": "Greys", "vmin": 0, "vmax": 16, "aspect": "auto", "interpolation": "nearest"}
+    look = {"cmap": "Greys", "vmin": -0.5, "vmax": 11, "aspect": "auto", "interpolation": "nearest"}
     ax.imshow(bands, origin="lower", extent=(-1.5, 4.5, -3, 1.5), **look)
     left = {}
     for (name, path), role in zip(race(overlap / 100, steps).items(), [theme.RIVAL, theme.MODEL], strict=True):
-        ax.plot(*path.T, **role, markersize=4, linewidth=1.2)
+        ax.plot(*path.T, **role, markersize=5.5, markerfacecolor="white" if name == "IIS" else role["color"])
         left[name] = np.linalg.norm(path[-1] - [2, -1])
-    ax.plot(2, -1, **theme.points(theme.TRUTH), markersize=11)
-    title = "IIS (red squares) and BFGS (blue circles)"
+    ax.plot(2, -1, **theme.points(theme.TRUTH), markersize=11, markeredgewidth=2)
+    title = "IIS (hollow squares) and BFGS (solid circles)"
     theme.label(ax, "Weight of the first word", "Weight of the second", title, xlim=(-1.5, 4.5), ylim=(-3, 1.5))
     return f"At step {steps}, IIS is {left['IIS']:.2f} from the minimum and BFGS is {left['BFGS']:.2f} from it."
 
@@ -252,13 +252,13 @@ iis_step = Exercise(
 
 
 def _bfgs_update(H: Array, u: Array, y: Array) -> Array:
-    V = np.eye(len(u)) - np.outer(y, u) / (y @ u)
-    return V.T @ H @ V + np.outer(u, u) / (y @ u)
+    Q = np.eye(len(u)) - np.outer(y, u) / (y @ u)
+    return Q.T @ H @ Q + np.outer(u, u) / (y @ u)
 
 
 def _wrong_side(H: Array, u: Array, y: Array) -> Array:
-    V = np.eye(len(u)) - np.outer(y, u) / (y @ u)
-    return V @ H @ V.T + np.outer(u, u) / (y @ u)
+    Q = np.eye(len(u)) - np.outer(y, u) / (y @ u)
+    return Q @ H @ Q.T + np.outer(u, u) / (y @ u)
 
 
 bfgs_update = Exercise(
@@ -268,11 +268,11 @@ bfgs_update = Exercise(
     inputs=lambda rng: (np.diag(rng.integers(1, 4, 3)) + 0.5, rng.integers(1, 9, 3) / 4, rng.integers(1, 9, 3) / 2),
     hints=[
         "Multiply $H_{new}$ by $y$. The first term vanishes, so what must the second give?",
-        "$a\\,u u^\\top y = a\\,(u^\\top y)\\,u$, and that has to equal $u$.",
-        "With `a = 1 / (u @ y)`, add `a * np.outer(u, u)` to `V.T @ H @ V`.",
+        "$\\gamma\\,u u^\\top y = \\gamma\\,(u^\\top y)\\,u$, and that has to equal $u$.",
+        "With `gamma = 1 / (u @ y)`, add `gamma * np.outer(u, u)` to `Q.T @ H @ Q`.",
     ],
     mistakes=[
-        Mistake(_wrong_side, "The transposes are swapped. It is $V$ that sends $y$ to zero, so $V$ goes on the right."),
+        Mistake(_wrong_side, "The transposes are swapped. It is $Q$ that sends $y$ to zero, so $Q$ goes on the right."),
         Mistake(lambda H, u, y: _bfgs_update(H, y, u), "Your matrix sends $u$ to $y$. It should send $y$ to $u$."),
         Mistake(
             lambda H, u, y: _bfgs_update(H, u, y) + u @ u / (y @ u) - np.outer(u, u) / (y @ u),
@@ -306,8 +306,8 @@ long_sentence = Question(
 )
 
 unseen_pair = Question(
-    "A word occurs in five training sentences, and nobody gave any of them −4. With no penalty, what is the best "
-    "weight for that word and that rating?",
+    "A word occurs in five training sentences, and nobody gave any of them −4. Which weight for that word and "
+    "that rating gives the least training loss?",
     "There is none: lower is always better.",
     "The observed total is 0, and the expected total is positive for any finite weight. The gradient never "
     "vanishes, so the weight sinks for as long as the optimiser runs.",
@@ -315,6 +315,6 @@ unseen_pair = Question(
         "Zero, since there is no evidence.": "A weight of zero leaves the rating as likely as the other words make "
         "it, and the training loss falls if it is made less likely.",
         "A small negative number, since five sentences prove little.": "That would be sensible, but nothing in the "
-        "loss says so. It takes a penalty.",
+        "loss says so yet.",
     },
 )
