@@ -90,7 +90,7 @@ def plot_counts(rings: Array) -> None:
     counts = (rings[:, None] == RINGS).sum(axis=0)
     ax.bar(RINGS, counts, color=theme.GREY)
     gaps = RINGS[(counts == 0) & (rings.min() < RINGS) & (rings.max() > RINGS)]
-    ax.plot(gaps, np.full(len(gaps), 0.3), **theme.points(theme.RIVAL), label="no example")
+    ax.plot(gaps, np.full(len(gaps), 0.3), "o", color=theme.RED, mfc="white", mew=1.5, label="gap with no example")
     theme.label(ax, "Rings", "Shells", xticks=range(1, 30, 2))
     ax.legend()
     describe(f"The ring counts of {len(rings)} shells. Within their range, {len(gaps)} counts have no example.")
@@ -99,11 +99,11 @@ def plot_counts(rings: Array) -> None:
 def plot_sharing(rings: Array) -> None:
     one, total = plt.subplots(1, 2, figsize=(7.2, 3))[1]
     for ax, centres in [(one, np.array([11])), (total, rings)]:
-        ax.bar(RINGS, ordered.gaussian(centres, RINGS, 0).sum(axis=0), color=theme.PALE, label="single label")
-        ax.plot(RINGS, ordered.gaussian(centres, RINGS, 2).sum(axis=0), **theme.MODEL, ms=3, label="Gaussian, width 2")
-        ax.plot(
-            RINGS, ordered.triangular(centres, RINGS, 10).sum(axis=0), **theme.RIVAL, ms=3, label="triangle, base 10"
-        )
+        single, bell = (ordered.gaussian(centres, RINGS, width).sum(axis=0) for width in (0, 2))
+        triangle = ordered.triangular(centres, RINGS, 10).sum(axis=0)
+        ax.bar(RINGS, single, color=theme.PALE, edgecolor=theme.GREY, label="single label")
+        ax.plot(RINGS, bell, **theme.line(theme.MODEL), label="Gaussian, width 2")
+        ax.plot(RINGS, triangle, **theme.points(theme.RIVAL), ms=4, mfc="white", label="triangle, base 10")
     theme.label(one, "Rings", "Description degree", "One shell with 11 rings")
     theme.label(total, "Rings", "Total degree (shells)", f"All {len(rings)} shells")
     one.legend(loc="upper right", handlelength=1.2, borderaxespad=0)
@@ -116,7 +116,7 @@ def explore_age() -> Interactive:
         _draw_age,
         panels=2,
         description="Error against the labels' width for two learners. The line is the mean of eight draws and the "
-        "band their range. The dotted line is the mean distribution of the single labels.",
+        "band their range. The dotted line is the baseline, the mean distribution of the single labels.",
         count=choice("Training shells", SIZES, 30),
         rule=choice("Answer with the", ["mode", "median"]),
     )
@@ -127,13 +127,14 @@ def _draw_age(axes: Any, count: int, rule: str) -> str:
     for ax, name, role in zip(axes, ["IIS", "CPNN"], [theme.MODEL, theme.RIVAL], strict=True):
         errors = study.loc[count, name, rule]
         mean = errors.mean(axis=1)
-        ax.fill_between(places, errors.min(axis=1), errors.max(axis=1), color=role["color"], alpha=0.15, lw=0)
+        ax.fill_between(places, errors.min(axis=1), errors.max(axis=1), color=role["color"], alpha=0.25, lw=0)
         ax.plot(places, mean.to_numpy(), **role)
         ax.axhline(study.loc[count, "mean distribution", rule, 0].mean(), **theme.line(theme.BASELINE))
         ax.set_xticks(places, ["single", *map(str, AGE_WIDTHS[1:])])
-        theme.label(ax, "Width (rings)", "Mean absolute error (rings)", name, xlim=(-0.2, 5.2), ylim=(1.3, 4.4))
+        theme.label(ax, "Width (rings)", "", name, xlim=(-0.2, 5.2), ylim=(1.3, 4.4))
         if name == "IIS":  # The network's digits may differ between processors.
             words.append(f"IIS errs by {mean[0]:.2f} rings with single labels, and by {mean[4]:.2f} at width 4.")
+    axes[0].set_ylabel("Mean absolute error (rings)")
     return f"With {count} shells and the {rule}, {words[0]}"
 
 
@@ -236,13 +237,15 @@ def _draw_pose(axes: Any, width: int, slip: int) -> str:
     )
     table = P[shown].reshape(len(YAWS), len(PITCHES)).T
     extent = (-67.5, 67.5, -37.5, 37.5)
-    grid.imshow(table, cmap=theme.SHADES, vmin=0, origin="lower", extent=extent, aspect="auto", interpolation="nearest")
+    # The shading stops short of full strength, so that the markers show on the darkest cell.
+    look = {"cmap": theme.SHADES, "vmin": 0, "vmax": 1.6 * table.max(), "interpolation": "nearest"}
+    grid.imshow(table, origin="lower", extent=extent, aspect="auto", **look)
     errors = {}
     for rule in ("mode", "mean"):
-        role = theme.RIVAL if rule == "mode" else theme.THIRD
+        role, size = (theme.RIVAL, 22) if rule == "mode" else (theme.THIRD, 11)
         guesses = ordered.decode(P, POSES, rule)
         errors[rule] = np.abs(guesses - test.truth).mean()
-        grid.plot(*guesses[shown], **theme.points(role), markersize=10, markeredgecolor="white")
+        grid.plot(*guesses[shown], **theme.points(role), markersize=size, mfc="white", mew=2)
     grid.plot(*test.truth[shown], **theme.points(theme.TRUTH), markersize=9, markeredgewidth=2)
     theme.label(grid, "Yaw (°)", "Pitch (°)", "What the model predicts", xticks=YAWS, yticks=PITCHES)
     return f"Over 400 test heads, the mode errs by {errors['mode']:.1f}° and the mean by {errors['mean']:.1f}°."
@@ -324,11 +327,18 @@ def plot_session(session: Session) -> None:
     signal.plot(seconds, session.signal[:, 0], color=theme.INK, linewidth=1)
     D = sequences.overlap_degrees(session.units, 7, 20)
     for unit, start, end in sequences.segments(session.units).to_numpy():
-        signal.axvspan(start / 10, end / 10, color=theme.PALE, alpha=0.6 * (unit % 2), lw=0)
+        signal.axvspan(start / 10, end / 10, color=theme.PALE, alpha=unit % 2, lw=0)
         shares.plot(seconds[: len(D)] + 1, D[:, unit], **theme.line(theme.SERIES[unit % 2]))
         shares.text((start + end) / 20, 1.06, f"unit {unit}", ha="center", fontsize=9)
-    theme.label(signal, "", "Sensor ax", "One of the six sensors")
-    theme.label(shares, "Time (s)", "Degree", "A two-second window centred here", ylim=(0, 1.25), yticks=[0, 0.5, 1])
+    theme.label(signal, "", "Acceleration", "One of the six sensors")
+    theme.label(
+        shares,
+        "Time (s)",
+        "Degree",
+        "The label of the two-second window centred on each moment",
+        ylim=(0, 1.25),
+        yticks=[0, 0.5, 1],
+    )
     describe(
         "A signal in seven parts. At each join, one unit's degree falls in a straight line as the next one's rises."
     )
@@ -357,7 +367,7 @@ def _draw_parse(ax: Any, length: int, labels: str, person: int) -> str:
     ax.plot(seconds, alone - 0.25, **theme.points(theme.RIVAL), markersize=2)
     ax.step(seconds, parsed, **theme.line(theme.MODEL))
     ax.step(seconds, units + 0.2, **theme.line(theme.TRUTH), linewidth=1.2)
-    theme.label(ax, "Time (s)", "Unit", xlim=(0, 50), ylim=(-0.5, 6.5))
+    theme.label(ax, "Time (s)", "Unit", xlim=(0, 41), ylim=(-0.5, 6.5))
     return (
         f"Frame by frame: {len(sequences.segments(alone))} segments, {(alone == units).mean():.0%} of frames right. "
         f"Parsed: 7 segments, {(parsed == units).mean():.0%} right."
@@ -520,9 +530,9 @@ best_score = Exercise(
         (-np.array([[5.0, 1, 9], [2, 1, 4], [1, 3, 9], [1, 2, 7]]),),
     ],
     hints=[
-        "Make a table $B$ of the same shape as `log_p`, filled with `-np.inf`, which stands for impossible.",
+        "Make a table $S$ of the same shape as `log_p`, filled with `-np.inf`, which stands for impossible.",
         "At frame 0, only unit 0 is possible. In later frames, unit 0 can be reached only from itself.",
-        "Set `B[0, 0] = log_p[0, 0]`, fill the other rows in order, and return the last unit's entry in the last row.",
+        "Set `S[0, 0] = log_p[0, 0]`, fill the other rows in order, and return the last unit's entry in the last row.",
     ],
     mistakes=[
         Mistake(lambda log_p: log_p.max(axis=1).sum(), "You took each frame's best unit, which ignores the order."),
