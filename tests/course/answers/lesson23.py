@@ -12,19 +12,19 @@ def tension_by_pairs(theta, omega):
     )
 
 
-def merge_by_label(rankings, c):
-    totals = [sum(3 - 2 * (one.index(j) + 1) / (len(one) + 1) for one in rankings if j in one) for j in range(c)]
-    return [total / (sum(totals) + len(rankings)) for total in [*totals, len(rankings)]]
+def points_by_rescaling(m):
+    heights = np.arange(m, 0, -1)
+    return 1 + heights / heights.mean()
 
 
 VALID = {
-    "raw_scores": [lambda P, tau: [[tau * degree / row[-1] for degree in row[:-1]] for row in P]],
-    "tension": [tension_by_pairs, lambda theta, omega: theta @ (np.diag(abs(omega).sum(axis=1)) - omega) @ theta],
     "divisiveness": [lambda d: 4 * np.mean((d.cumsum() * (1 - d.cumsum()))[:-1])],
-    "merge": [merge_by_label],
+    "raw_scores": [lambda P, t: [[t * degree / row[-1] for degree in row[:-1]] for row in P]],
+    "points": [points_by_rescaling, lambda m: [3 - 2 * place / (m + 1) for place in range(1, m + 1)]],
+    "tension": [tension_by_pairs, lambda theta, omega: theta @ (np.diag(abs(omega).sum(axis=1)) - omega) @ theta],
 }
 BORROWED = {
-    "tension": [lambda theta, omega: abs(omega).sum(axis=1).mean() * theta @ related.coupling(omega, 1) @ theta],
     "divisiveness": [lambda d: spread.divisiveness(d)[0]],
-    "merge": [lambda rankings, c: rankers.merge([rankings], range(c)).to_numpy()[0]],
+    "points": [lambda m: rankers.points(range(m), range(m))],
+    "tension": [lambda theta, omega: abs(omega).sum(axis=1).mean() * theta @ related.coupling(omega, 1) @ theta],
 }
