@@ -1,29 +1,36 @@
 import numpy as np
+from scipy.sparse.csgraph import laplacian
 
-from opinionlab import ldl
 
-
-def repeated_steps(A, L, alpha):
-    scale, F = np.diag(A.sum(axis=0) ** -0.5), L
+def repeated_rounds(A, Y, alpha):
+    Z = Y
     for _ in range(200):
-        F = alpha * scale @ A @ scale @ F + (1 - alpha) * L
-    return F / F.sum(axis=1)[:, None]
+        Z = alpha * (A @ Z) / A.sum(axis=0)[:, None] + (1 - alpha) * Y
+    return Z / Z.sum(axis=1)[:, None]
 
 
-def by_solving(L, alpha):
-    F = np.linalg.inv(np.eye(len(L)) - alpha / len(L)) @ L
-    return F / F.sum(axis=1)[:, None]
+def by_solving(Y, alpha):
+    Z = np.linalg.inv(np.eye(len(Y)) - alpha / len(Y)) @ Y
+    return Z / Z.sum(axis=1)[:, None]
 
 
 def by_centring(K):
     H = np.eye(len(K)) - 1 / len(K)
-    return list(np.diag(H @ K @ H))
+    s = np.diag(H @ K @ H) ** 0.5
+    return list(1 - s / max(s))
+
+
+def by_propagating(A, Y, penalty):
+    Z = Y
+    for _ in range(200):
+        Z = (Y + penalty * A @ Z) / (1 + penalty * A.sum(axis=1)[:, None])
+    return Z
 
 
 VALID = {
-    "tick": [lambda d: [d[d > degree].sum() < 0.5 for degree in d]],
-    "propagate": [repeated_steps],
+    "propagate": [repeated_rounds],
     "without_features": [by_solving],
-    "squared_to_centre": [by_centring],
+    "typicality": [by_centring],
+    "smooth": [by_propagating],
 }
-BORROWED = {"tick": [lambda d: ldl.logical_labels([d])[0]]}
+BORROWED = {"smooth": [lambda A, Y, penalty: np.linalg.solve(np.eye(len(A)) + penalty * laplacian(A), Y)]}
