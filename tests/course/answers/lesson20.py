@@ -2,18 +2,23 @@ import numpy as np
 from scipy.special import expit, softmax
 
 
-def label_by_label(X, t, A, w, b, v):
-    return softmax(np.column_stack([expit(X @ A + position * w + b) @ v for position in t]), axis=1)
+def all_pairs_at_once(X, c, theta, b, v):
+    pairs = np.column_stack([np.repeat(X, c, axis=0), np.tile(np.linspace(-1, 1, c), len(X))])
+    return softmax((expit(pairs @ theta + b) @ v).reshape(-1, c), axis=1)
+
+
+def pair_by_pair(X, c, theta, b, v):
+    return [softmax([expit([*x, s] @ theta + b) @ v for s in np.linspace(-1, 1, c)]) for x in X]
 
 
 def row_by_row(residuals, C, epsilon):
-    return [C / 2 * max(u / 4 - epsilon, 0) / u for u in np.sqrt((residuals**2).sum(axis=1))]
+    return [C / 2 * max(length / 4 - epsilon, 0) / length for length in np.sqrt((residuals**2).sum(axis=1))]
 
 
 VALID = {
-    "cpnn": [label_by_label],
-    "sce_scores": [lambda a, b: np.log(np.exp(b) * (1 + np.exp(a)).prod(axis=1))],
-    "tube_weights": [row_by_row],
+    "cpnn": [all_pairs_at_once, pair_by_pair],
+    "sce_scores": [lambda a, alpha: np.log(np.exp(alpha) * (1 + np.exp(a)).prod(axis=1))],
+    "stiffness": [row_by_row],
     "newton_targets": [lambda P, D: [D / P - (1 - D) / (1 - P), P - P**2]],
 }
 BORROWED = {}

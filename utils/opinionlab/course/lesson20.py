@@ -1,6 +1,6 @@
 """Lesson 20, networks and regression: its figures, widgets, exercises and questions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from copy import copy
 from functools import partial
 from typing import Any
@@ -8,69 +8,188 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, rel_entr, softmax
 
 from opinionlab import ldl, theme
 from opinionlab.arrays import Array
 from opinionlab.ldl.measures import SIMILARITIES
 from opinionlab.notebook import Exercise, Interactive, Mistake, Question, describe, explore, slider
 
-LINE = np.linspace(-1, 1, 101)[:, None]
+DAY = np.linspace(-3, 6, 181)[:, None]
+"""Every third minute from 9:00 to 18:00, in hours after noon."""
 
-# Simulations
+_SIZE = (7.4, 2.6)
 
-
-def hump(x: Array) -> Array:
-    """A bell over 20 ordered labels, which slides along them as x goes from −1 to 1."""
-    return softmax(-((np.arange(20) - 9.5 - 7 * x) ** 2) / 8, axis=1)
+# The canteen
 
 
-def wave(x: Array) -> Array:
-    """Three degrees that rise and fall with x."""
-    return softmax(np.hstack([1.2 * np.sin(4 * x), 0.5 * x, 0 * x]), axis=1)
+def hunger(x: Array, labels: int = 2) -> Array:
+    """The true degrees of ordered labels, from fed to hungry. With two, the gap between the scores is a cosine."""
+    level, positions = np.cos(np.pi * x / 3), np.linspace(-1, 1, labels)
+    return softmax(positions * level if labels == 2 else -8 * (positions - 0.6 * level) ** 2, axis=1)
 
 
-def wave_sample(rng: int = 1) -> tuple[Array, Array]:
-    """40 instances, each judged by 30 simulated raters."""
-    generator = np.random.default_rng(rng)
-    x = np.sort(generator.uniform(-1, 1, (40, 1)), axis=0)
-    return x, ldl.from_counts(generator.multinomial(30, wave(x)), smoothing=0.5)
+def survey(n: int, rng: int = 1, labels: int = 2) -> tuple[Array, Array]:
+    """The times of n evenly spaced polls, and the answers of 20 simulated people at each."""
+    x = np.linspace(-3, 6, n)[:, None]
+    return x, np.random.default_rng(rng).multinomial(20, hunger(x, labels)) / 20
 
 
-def wave_error(model: Any) -> float:
-    return float(-model.score(LINE, wave(LINE)))
+def error(P: Array) -> float:
+    """The mean KL divergence of predictions for `DAY` from the truth."""
+    return float(rel_entr(hunger(DAY, P.shape[1]), P).sum(axis=1).mean())
+
+
+def _over_the_day(ax: Any, y: str, title: str, ylim: tuple[float, float]) -> None:
+    theme.label(ax, "Hours after noon, x", y, title, xlim=(-3.1, 6.1), ylim=ylim, xticks=[-3, 0, 3, 6])
+
+
+def _draw_fit(ax: Any, x: Array, D: Array, P: Array, title: str = "Prediction (solid), truth (dashed)") -> None:
+    ax.plot(x, D[:, 1], "o", color=theme.GREY, markersize=4 if len(x) < 100 else 1)
+    ax.plot(DAY, hunger(DAY)[:, 1], **theme.line(theme.TRUTH), linewidth=1.4)
+    ax.plot(DAY, P[:, 1], **theme.line(theme.MODEL), linewidth=2.2)
+    _over_the_day(ax, "Degree of hungry", title, (-0.03, 1.03))
+    ax.set_yticks([0, 0.5, 1])
+
+
+def _draw_pieces(ax: Any, pieces: Array) -> None:
+    """Each column as a thin curve. Joined by gaps into one line, thirty draw as quickly as one."""
+    gaps = np.full((1, pieces.shape[1]), np.nan)
+    ax.plot(
+        np.tile(np.append(DAY, np.nan), pieces.shape[1]),
+        np.vstack([pieces, gaps]).T.ravel(),
+        color=theme.GREY,
+        linewidth=1,
+    )
 
 
 # Widgets
 
 
-def _draw_wave(ax: Any, x: Array, D: Array, P: Array, title: str, filled: Array) -> None:
-    ax.plot(LINE, wave(LINE)[:, 0], **theme.line(theme.TRUTH), linewidth=1.2)
-    ax.plot(x[filled], D[filled, 0], "o", color=theme.GREY, markersize=4)
-    ax.plot(x[~filled], D[~filled, 0], "o", color=theme.GREY, markersize=4, markerfacecolor="white")
-    ax.plot(LINE, P[:, 0], **theme.line(theme.MODEL))
-    theme.label(ax, "Feature x", "Degree of the first label", title, xlim=(-1, 1), ylim=(0, 0.9))
+def three_steps(second: float, third: float) -> tuple[Array, Array]:
+    """Three soft steps through the day, and the prediction when their sum, less 2, is the gap between the scores."""
+    steps = expit(2.2 * (DAY - [-1.5, 1.5, 4.5])) * [4, second, third]
+    return steps, expit(np.outer(steps.sum(axis=1) - 2, [-1, 1]))
 
 
-def tube_fit(x: Array, D: Array, epsilon: float) -> tuple[ldl.LDSVR, Array]:
-    """The model, and which rows lie outside its tube."""
-    model = ldl.LDSVR(C=30, epsilon=epsilon, width=0.4, tol=1e-9, scale=False).fit(x, D)
-    return model, np.linalg.norm(model.dual_coef_, axis=1) > 1e-3
+def explore_steps() -> Interactive:
+    x, D = survey(30)
 
-
-def explore_tube() -> Interactive:
-    x, D = wave_sample()
-
-    def draw(ax: Any, epsilon: float) -> str:
-        model, outside = tube_fit(x, D, epsilon)
-        P = model.predict(LINE)
-        _draw_wave(ax, x, D, P, f"LDSVR (solid) and the truth (dashed): {outside.sum()} support vectors", outside)
-        return f"With ε = {epsilon:.2f}, the KL divergence from the truth is {ldl.score(wave(LINE), P)['kl']:.3f}."
+    def draw(axes: Any, second: float, third: float) -> str:
+        steps, P = three_steps(second, third)
+        _draw_pieces(axes[0], steps)
+        axes[0].plot(DAY, logit(P[:, 1]), **theme.line(theme.MODEL), linewidth=2.2)
+        _over_the_day(axes[0], "Gap between the scores", "Three steps (thin), their sum − 2 (thick)", (-6.5, 6.5))
+        axes[0].set_yticks([-4, 0, 4])
+        _draw_fit(axes[1], x, D, P)
+        return f"With heights 4, {second:g} and {third:g}, the KL divergence from the truth is {error(P):.3f}."
 
     return explore(
         draw,
-        description="A curve fitted to 40 noisy points. Filled points are support vectors; hollow ones are ignored.",
-        epsilon=slider("Tolerance ε", 0.0, 0.6, 0.1, 0.02),
+        description="Steps at 10:30, 13:30 and 16:30 add up to a gap, and the gap gives a prediction.",
+        panels=2,
+        size=_SIZE,
+        second=slider("Height at 13:30", -6.0, 6.0, -1.0, 0.5),
+        third=slider("Height at 16:30", -6.0, 6.0, 0.0, 0.5),
+    )
+
+
+def _draw_unit(axes: Any, Z: Array, top: float) -> Array:
+    """What one hidden unit adds to each of the two scores, and to the gap, which is returned."""
+    gap = Z[:, 1] - Z[:, 0]
+    axes[0].plot(DAY, Z[:, 1], **theme.line(theme.MODEL))
+    axes[0].plot(DAY, Z[:, 0], **theme.line(theme.RIVAL))
+    _over_the_day(axes[0], "Added to the score", "Hungry (solid) and fed (dash-dot)", (-0.05 * top, top))
+    axes[0].set_yticks(np.linspace(0, top // 4 * 4, 3))
+    axes[1].fill_between(DAY[:, 0], gap, color=theme.PALE, linewidth=0)
+    axes[1].plot(DAY, gap, **theme.line(theme.MODEL), linewidth=2.2)
+    _over_the_day(axes[1], "Added to the gap", "Hungry minus fed", (-4.4, 4.4))
+    return gap
+
+
+def one_unit(u: float, b: float) -> Array:
+    """The scores of fed and hungry from one CPNN unit, of slope 2 and height 4."""
+    return 4 * expit(2 * DAY + u * np.array([-1, 1]) + b)
+
+
+def explore_unit() -> Interactive:
+    def draw(axes: Any, u: float, b: float) -> str:
+        gap = _draw_unit(axes, one_unit(u, b), 4.4)
+        return f"With u = {u:g} and b = {b:g}, the gap stays between {gap.min():z.1f} and {gap.max():z.1f}."
+
+    return explore(
+        draw,
+        description="One CPNN unit, with θ = 2 and v = 4, is asked about each label.",
+        panels=2,
+        size=_SIZE,
+        u=slider("Label's weight u", -3.0, 3.0, 1.5, 0.25),
+        b=slider("Offset b", -10.0, 4.0, 0.0, 0.5),
+    )
+
+
+def one_switch(theta: float, b: float) -> Array:
+    """The scores of fed and hungry from one SCE-LDL switch, whose offsets for them are 0 and b."""
+    return np.logaddexp(0, theta * DAY + [0, b])
+
+
+def explore_switch() -> Interactive:
+    def draw(axes: Any, theta: float, b: float) -> str:
+        gap = _draw_unit(axes, one_switch(theta, b), 16)
+        return f"With θ = {theta:g}, the gap goes from {gap[0]:z.1f} at 9:00 to {gap[-1]:z.1f} at 18:00."
+
+    return explore(
+        draw,
+        description="One SCE-LDL switch, whose offset for fed is 0.",
+        panels=2,
+        size=_SIZE,
+        theta=slider("Weight θ", 1.0, 4.0, 2.0, 0.25),
+        b=slider("Offset for hungry", -4.0, 4.0, 3.0, 0.5),
+    )
+
+
+def logits(D: Array) -> Array:
+    """LDSVR's targets. A zero is first replaced by 1/(10c), as in the library."""
+    return logit(ldl.from_counts(np.where(D > 0, D, 0.1 / D.shape[1])))
+
+
+def bumps(x: Array, D: Array, width: float, epsilon: float) -> tuple[Array, Array, Array]:
+    """LDSVR's bumps for hungry through the day, its scores, and which examples lie outside its tube."""
+    model = ldl.LDSVR(C=30, epsilon=epsilon, width=width, tol=1e-7, scale=False).fit(x, D)
+    through_day, at_examples = (np.exp(-((times - x.T) ** 2) / (2 * width**2)) for times in (DAY, x))
+    misses = np.linalg.norm(logits(D) - at_examples @ model.dual_coef_ - model.intercept_, axis=1)
+    outside = misses > 4 * epsilon
+    return (
+        (through_day * model.dual_coef_[:, 1])[:, outside],
+        through_day @ model.dual_coef_ + model.intercept_,
+        outside,
+    )
+
+
+def explore_bumps() -> Interactive:
+    x, D = survey(30)
+    y = logits(D)[:, 1]
+
+    def draw(axes: Any, width: float, epsilon: float) -> str:
+        pieces, Z, outside = bumps(x, D, width, epsilon)
+        reach = 4 * epsilon / np.sqrt(2)  # The two labels miss by equal amounts.
+        axes[0].fill_between(DAY[:, 0], Z[:, 1] - reach, Z[:, 1] + reach, color=theme.SKY, alpha=0.4, linewidth=0)
+        _draw_pieces(axes[0], pieces)
+        axes[0].plot(DAY, Z[:, 1], **theme.line(theme.MODEL), linewidth=2.2)
+        axes[0].plot(x[outside], y[outside], "o", color=theme.INK, markersize=4.5)
+        axes[0].plot(x[~outside], y[~outside], "o", color=theme.INK, markersize=4.5, markerfacecolor="white")
+        _over_the_day(axes[0], "Logit of hungry", "Bumps (thin) and the score (thick)", (-3.6, 3.6))
+        _draw_fit(axes[1], x, D, expit(Z))
+        return (
+            f"{outside.sum()} of 30 examples carry a bump. The KL divergence from the truth is {error(expit(Z)):.3f}."
+        )
+
+    return explore(
+        draw,
+        description="The shaded band is the tube. Filled points lie outside it, and hollow ones inside.",
+        panels=2,
+        size=_SIZE,
+        width=slider("Width w (hours)", 0.1, 4.0, 1.0, 0.1),
+        epsilon=slider("Tolerance ε", 0.0, 1.0, 0.2, 0.05),
     )
 
 
@@ -79,33 +198,64 @@ def booster(rounds: int) -> ldl.LDLogitBoost:
 
 
 def explore_rounds() -> Interactive:
-    x, D = wave_sample()
-    whole = booster(150).fit(x, D)
+    x, D = survey(30)
+    whole, times = booster(101).fit(x, D), np.vstack([DAY, x])
 
-    def draw(ax: Any, rounds: int) -> str:
+    def after(rounds: int) -> list[Array]:
         model = copy(whole)
         model.trees_ = whole.trees_[:rounds]
-        P = model.predict(LINE)
-        _draw_wave(ax, x, D, P, "LDLogitBoost (solid) and the truth (dashed)", np.ones(len(x), dtype=bool))
+        return np.split(model.predict(times), [len(DAY)])
+
+    def draw(axes: Any, rounds: int) -> str:
+        (P, fitted), (following, _) = after(rounds), after(rounds + 1)
+        axes[0].plot(x, _newton_targets(fitted, D)[0][:, 1], "o", color=theme.GREY, markersize=4)
+        axes[0].plot(DAY, (logit(following) - logit(P))[:, 1] / whole.rate, **theme.line(theme.MODEL))
+        _over_the_day(axes[0], "Correction to the gap", "Wanted (dots) and the next tree (line)", (-3, 3))
+        _draw_fit(axes[1], x, D, P)
+        seen = rel_entr(D, fitted).sum(axis=1).mean()
         return (
-            f"At round {rounds}, KL is {-model.score(x, D):.3f} from the training points "
-            f"and {ldl.score(wave(LINE), P)['kl']:.3f} from the truth."
+            f"At round {rounds}, the KL divergence is {seen:.3f} from the examples and {error(P):.3f} from the truth."
         )
 
-    return explore(draw, description="A staircase fitted to the same 40 points.", rounds=slider("Rounds", 0, 150, 3))
+    return explore(
+        draw,
+        description="Each round adds 0.3 of the tree on the left to the gap behind the prediction on the right.",
+        panels=2,
+        size=_SIZE,
+        rounds=slider("Rounds", 0, 100, 2),
+    )
 
 
 # Figures
 
 
-def plot_surfaces(pictures: Mapping[str, Array], description: str) -> None:
-    columns = min(len(pictures), 4)
-    rows = -(-len(pictures) // columns)
-    axes = plt.subplots(rows, columns, figsize=(7.2, 2.5 if rows == 1 else 1.8 * rows), sharex=True, sharey=True)[1]
+def plot_fits(fits: Mapping[str, tuple[Array, Array, Array]]) -> None:
+    """A panel for each training set and the prediction for `DAY` that was learnt from it."""
+    axes = plt.subplots(1, len(fits), figsize=(6.8, 2.2), sharey=True)[1]
+    for ax, (name, (x, D, P)) in zip(axes, fits.items(), strict=True):
+        _draw_fit(ax, x, D, P, f"{name}: KL {error(P):.2f}")
+        ax.label_outer()
+    describe("The polls (dots) follow the true wave (dashed). Both predictions (solid) are nearly flat.")
+
+
+def plot_levels(guesses: Mapping[str, Array]) -> None:
+    axes = plt.subplots(1, len(guesses) + 1, figsize=(7.6, 2.3), sharey=True)[1]
+    titles = ["truth", *(f"{name.replace(', ', chr(10))}: {error(P):.1g}" for name, P in guesses.items())]
+    for ax, title, P in zip(axes, titles, [hunger(DAY, 15), *guesses.values()], strict=True):
+        look = {"cmap": theme.SHADES, "vmin": 0, "vmax": 0.3, "aspect": "auto", "interpolation": "nearest"}
+        ax.imshow(P.T, origin="lower", extent=(-3, 6, 0.5, 15.5), **look)
+        theme.label(ax, "x", "Level of hunger", title, xticks=[0, 3], yticks=[1, 8, 15])
+        ax.label_outer()
+    describe("Darker is a higher degree, and titles give the KL divergence. Shuffling ruins CPNN's wave alone.")
+
+
+def plot_surfaces(pictures: Mapping[str, Array]) -> None:
+    axes = plt.subplots(3, 4, figsize=(5.2, 4.4))[1]
     for ax, (name, P) in zip(axes.flat, pictures.items(), strict=True):
         ldl.artificial.plot(P, ax, name)
-        ax.label_outer()
-    describe(description)
+        ax.images[0].set_interpolation("nearest")
+        ax.set_axis_off()
+    describe("x₁ runs across and x₂ up. LDSVR and the networks look like the truth; the trees and AA-kNN are ragged.")
 
 
 def ranks(scores: pd.DataFrame) -> pd.DataFrame:
@@ -115,14 +265,15 @@ def ranks(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def plot_ranks(scores: pd.DataFrame) -> None:
-    ax, table = theme.axes(height=3.7), ranks(scores)
+    ax, table = theme.axes(height=2.9), ranks(scores)
     theme.heat_map(ax, table.to_numpy(), table.index, table.columns, "g", shade=len(table) - table.to_numpy())
+    plt.setp(ax.get_xticklabels(), rotation=0, ha="center")
     theme.label(ax, title="Rank on each measure (1 is best)")
     describe("The six measures give nearly the same order: LDSVR, then the three networks, with the baseline last.")
 
 
 def plot_contests(contests: Mapping[str, pd.DataFrame]) -> None:
-    axes = plt.subplots(1, len(contests), figsize=(7.6, 3.6), sharey=True)[1]
+    axes = plt.subplots(1, len(contests), figsize=(7.2, 2.5), sharey=True)[1]
     names = next(iter(contests.values())).median().sort_values().index
     for ax, (title, kl) in zip(axes, contests.items(), strict=True):
         theme.dot_plot(ax, names, kl[names].median(), kl[names].min(), kl[names].max())
@@ -131,54 +282,75 @@ def plot_contests(contests: Mapping[str, pd.DataFrame]) -> None:
         ax.set_axisbelow(True)
         theme.label(ax, "KL from the truth", title=title, xscale="log", xlim=(3e-8, 0.2), xticks=[1e-6, 1e-4, 1e-2])
         ax.minorticks_off()
-    describe("Median and range over five training sets. LDSVR's wide lead in the first panel is gone in the others.")
+    describe("Median and range over five training sets. LDSVR leads on the left, and trails on the right.")
 
 
-def plot_sentences(comparison: ldl.Comparison) -> None:
-    comparison.plot()
-    describe("All five learners beat the baseline, the dotted line, and none is clearly ahead of SA-BFGS.")
+def plot_purchases(wave: pd.DataFrame, sentences: pd.DataFrame) -> None:
+    """Each table has a column for each learner, and its rows are indexed first by the number of examples."""
+    axes = plt.subplots(1, 2, figsize=(7.6, 2.8), sharey=True)[1]
+    for ax, kl in zip(axes, [wave, sentences[wave.columns]], strict=True):
+        rows = theme.name_rows(ax, kl.columns)
+        for (n, runs), shift, role in zip(kl.groupby(level=0), [-0.14, 0.14], [theme.RIVAL, theme.MODEL], strict=True):
+            ax.hlines(rows + shift, runs.min(), runs.max(), color=role["color"])
+            ax.plot(runs.median(), rows + shift, **theme.points(role), label=f"{n:,} examples")
+        ax.grid(axis="y", color=theme.PALE, linewidth=0.8)
+        ax.set_axisbelow(True)
+    theme.label(axes[0], "KL from the truth", title="Hunger: median and range of five surveys", xscale="log")
+    theme.label(axes[1], "KL from the raters", title="Sentences", xlim=(0, 1))
+    axes[0].minorticks_off()
+    axes[1].legend(loc="lower left", frameon=True, edgecolor="none", framealpha=1)
+    describe("On hunger, more examples help only the learners that bend. On sentences they help SA-BFGS as much.")
 
 
 # Exercises
 
 
-def _cpnn(
-    X: Array, t: Array, A: Array, w: Array, b: Array, v: Array, unit: Callable[[Array], Array] = expit, axis: int = 1
-) -> Array:
-    return softmax(unit((X @ A)[:, None] + t[:, None] * w + b) @ v, axis=axis)
+def _answers(X: Array, positions: Array, theta: Array, b: Array, v: Array) -> Array:
+    """The network's output for every instance and every position."""
+    return expit((X @ theta[:-1])[:, None] + np.outer(positions, theta[-1]) + b) @ v
 
 
-def _network(rng: np.random.Generator) -> tuple[Array, ...]:
-    X, A, w, b, v = (rng.normal(size=shape).round(1) for shape in [(2, 1), (1, 4), (4,), (4,), (4,)])
-    return X, np.linspace(-1, 1, 3), A, w, b, v
+def _cpnn(X: Array, c: int, theta: Array, b: Array, v: Array, axis: int | None = 1) -> Array:
+    return softmax(_answers(X, np.linspace(-1, 1, c), theta, b, v), axis=axis)
+
+
+def _cpnn_inputs(rng: np.random.Generator) -> tuple[Any, ...]:
+    X, theta, b, v = (rng.normal(size=shape).round(1) for shape in [(2, 2), (3, 4), (4,), (4,)])
+    return X, int(rng.integers(3, 5)), theta, b, v
 
 
 cpnn = Exercise(
     "20",
     "cpnn",
     reference=_cpnn,
-    inputs=_network,
+    inputs=_cpnn_inputs,
+    examples=[(np.array([[0.0], [3.0]]), 2, np.array([[2.0], [1.5]]), np.array([0.0]), np.array([4.0]))],
     hints=[
-        "There is one hidden value for each instance, label and unit. Loop over the labels if three axes are awkward.",
-        "For one label, `expit(X @ A + t[j] * w + b) @ v` is the score of every instance.",
-        "Stack those scores as columns, and apply `softmax(..., axis=1)`.",
+        "Take one label at a time. What table of inputs asks about that label for all the instances at once?",
+        "For each `s` in `np.linspace(-1, 1, c)`, the inputs are `np.column_stack([X, np.full(len(X), s)])`.",
+        "Each call of `network` gives one label's scores. Stack them as columns, and apply `softmax(..., axis=1)`.",
     ],
     mistakes=[
         Mistake(partial(_cpnn, axis=0), "The softmax must run over the labels, with `axis=1`."),
+        Mistake(partial(_cpnn, axis=None), "The whole table sums to 1, but each row should. Give `softmax` an axis."),
         Mistake(
-            partial(_cpnn, unit=lambda a: a),
-            "The sigmoid is missing. Without it the features add the same to every label, and cancel.",
+            lambda X, c, *weights: softmax(_answers(X, np.arange(c), *weights), axis=1),
+            "The network was given the labels' numbers. It expects positions from −1 to 1.",
         ),
         Mistake(
-            lambda X, t, A, w, b, v: expit((X @ A)[:, None] + t[:, None] * w + b) @ v,
+            lambda X, c, theta, b, v: _cpnn(X, c, np.roll(theta, -1, axis=0), b, v),
+            "The position went in as the first input. It should be the last.",
+        ),
+        Mistake(
+            lambda X, c, *weights: _answers(X, np.linspace(-1, 1, c), *weights),
             "Those are the scores. Turn each row into a distribution.",
         ),
     ],
 )
 
 
-def _sce_scores(a: Array, b: Array) -> Array:
-    return b + np.logaddexp(0, a).sum(axis=1)
+def _sce_scores(a: Array, alpha: Array) -> Array:
+    return alpha + np.logaddexp(0, a).sum(axis=1)
 
 
 sce_scores = Exercise(
@@ -186,49 +358,52 @@ sce_scores = Exercise(
     "sce_scores",
     reference=_sce_scores,
     inputs=lambda rng: (rng.normal(size=(3, 4)).round(1), rng.normal(size=3).round(1)),
-    examples=[(np.array([[0.0, 0], [1, -1]]), np.zeros(2)), (np.outer([1, -1], np.linspace(-1, 2, 12)), np.ones(2))],
+    examples=[(np.log([[3, 4], [9, 2]]), np.zeros(2)), (np.outer([1, -1], np.linspace(-1, 2, 12)), np.ones(2))],
     hints=[
-        "With two units the sum is $1 + e^{a_1} + e^{a_2} + e^{a_1} e^{a_2}$. Factorise it.",
-        "Each unit contributes a factor $1 + e^{a_{jr}}$, and the logarithm turns the product into a sum.",
-        "`np.logaddexp(0, a)` is $\\ln(1 + e^a)$. Sum it over the units, and add `b`.",
+        "In the table, 30 is 10 × 3 and 20 is 4 × 5. Where do those numbers come from?",
+        "Each switch multiplies the total by $1 + e^{a_{jm}}$, and the logarithm turns the product into a sum.",
+        "`np.logaddexp(0, a)` is $\\ln(1 + e^a)$. Sum it over the switches, and add `alpha`.",
     ],
     mistakes=[
-        Mistake(lambda a, b: b + a.sum(axis=1), "That counts only the pattern with every unit on."),
-        Mistake(lambda a, b: b + a.clip(0).sum(axis=1), "That is the best single pattern. We need the sum over all."),
+        Mistake(lambda a, alpha: alpha + a.sum(axis=1), "That counts only the pattern with every switch on."),
         Mistake(
-            lambda a, b: b + np.log1p(np.exp(a).sum(axis=1)),
-            "That allows at most one unit to be on. Any number can be on together.",
+            lambda a, alpha: alpha + a.clip(0).sum(axis=1), "That is the best single pattern. We need the sum over all."
         ),
-        Mistake(lambda a, b: _sce_scores(a, 0 * b), "The label's own bias $b_j$ is missing."),
+        Mistake(
+            lambda a, alpha: alpha + np.log1p(np.exp(a).sum(axis=1)),
+            "That allows at most one switch to be on. Any number can be on together.",
+        ),
+        Mistake(lambda a, alpha: _sce_scores(a, 0 * alpha), "The label's intercept is missing."),
+        Mistake(lambda a, alpha: np.exp(_sce_scores(a, alpha)), "That is the total. The score is its logarithm."),
     ],
 )
 
 
-def _tube_weights(residuals: Array, C: float, epsilon: float) -> Array:
-    u = np.linalg.norm(residuals, axis=1)
-    return C * (u - 4 * epsilon).clip(0) / (8 * u)
+def _stiffness(residuals: Array, C: float, epsilon: float) -> Array:
+    length = np.linalg.norm(residuals, axis=1)
+    return C * (length - 4 * epsilon).clip(0) / (8 * length)
 
 
-tube_weights = Exercise(
+stiffness = Exercise(
     "20",
-    "tube_weights",
-    reference=_tube_weights,
+    "stiffness",
+    reference=_stiffness,
     inputs=lambda rng: (rng.choice([-0.9, -0.3, 0.1, 0.2, 0.6], (4, 3)), int(rng.integers(2, 9)), 0.15),
     examples=[(np.array([[3.0, 4.0], [0.1, 0.0], [0.0, -1.0]]), 8, 0.1)],
     hints=[
-        "$u_i$ is the length of row $i$. Differentiate $\\ell(u) = C (u/4 - \\varepsilon)^2$ outside the tube.",
-        "The chain rule gives $2C (u/4 - \\varepsilon) / 4$. Inside the tube the slope is zero.",
-        "Return `C * np.maximum(u - 4 * epsilon, 0) / (8 * u)`.",
+        "Find the length of each row. Outside the tube, differentiate the cost with respect to that length.",
+        "The chain rule gives `2 * C * (length / 4 - epsilon) / 4`. Inside the tube the slope is zero.",
+        "Return `C * np.maximum(length - 4 * epsilon, 0) / (8 * length)`.",
     ],
     mistakes=[
         Mistake(
             lambda r, C, epsilon: C / 8 * (1 - 4 * epsilon / np.linalg.norm(r, axis=1)),
-            "A row inside the tube got a negative weight. The cost is flat there, so its weight is 0.",
+            "A row inside the tube got a negative stiffness. The cost is flat there, so its spring is slack.",
         ),
-        Mistake(lambda *given: 4 * _tube_weights(*given), "The chain rule also brings out the 1/4 inside the square."),
+        Mistake(lambda *given: 4 * _stiffness(*given), "The chain rule also brings out the 1/4 inside the square."),
         Mistake(
-            lambda r, C, epsilon: _tube_weights(r, C, epsilon) * np.linalg.norm(r, axis=1),
-            "That is the slope of the cost. The weight is the slope divided by $u_i$.",
+            lambda r, C, epsilon: _stiffness(r, C, epsilon) * np.linalg.norm(r, axis=1),
+            "That is the slope of the cost. The stiffness is the slope divided by the residual's length.",
         ),
     ],
 )
@@ -243,10 +418,11 @@ newton_targets = Exercise(
     "newton_targets",
     reference=_newton_targets,
     inputs=lambda rng: tuple((rng.multinomial(17, [1 / 3] * 3, (2, 3)) + 1) / 20),
+    examples=[(np.array([[0.5, 0.5]]), np.array([[0.25, 0.75]]))],
     hints=[
-        "Expand $\\frac12 w (f - z)^2$, and match the terms in $f^2$ and in $f$.",
-        "The terms in $f^2$ give $w = p(1 - p)$, and those in $f$ give $-wz = p - d$.",
-        "Compute `W = P * (1 - P)`, and return `(D - P) / W, W`.",
+        "Expand $\\frac12 g (\\Delta - y)^2$, and match the terms in $\\Delta^2$ and in $\\Delta$.",
+        "The terms in $\\Delta^2$ give $g = p(1 - p)$, and those in $\\Delta$ give $-gy = p - d$.",
+        "Compute `G = P * (1 - P)`, and return `(D - P) / G, G`.",
     ],
     mistakes=[
         Mistake(lambda P, D: (D - P, P * (1 - P)), "$d - p$ is only the downhill slope. Divide by the curvature."),
@@ -261,25 +437,38 @@ newton_targets = Exercise(
 # Questions
 
 shuffled_labels = Question(
-    "We put the 20 labels in a random order, the same for every instance, and train again. Which model suffers?",
+    "We put the 15 levels in a random order, the same for every example, and train again. Which model suffers?",
     "Only CPNN",
     "CPNN takes the label's position as a number, so neighbours get similar scores. SCE-LDL gives each label "
-    "weights of its own, and never learns which came next to which.",
+    "offsets of its own, and never learns which came next to which.",
     {
-        "Only SCE-LDL": "Shuffling the labels just shuffles its rows of $u$ and $b$. Where does a position enter?",
-        "Both": "Only one of the two formulae does arithmetic with the label's position.",
+        "Only SCE-LDL": "Shuffling the labels just shuffles its offsets and intercepts. Where does a position enter?",
+        "Both": "Only one of the two does arithmetic with the label's position.",
         "Neither, since no information is lost": "The order was information, and one of the models relies on it.",
     },
 )
 
 zero_degree = Question(
-    "No rater chose one of an instance's labels. What does that do to LDSVR's target?",
-    "It is minus infinity, so the zero has to be replaced.",
-    "$\\ln(0/1)$ is not finite. The library follows the authors' code, putting $1/(10c)$ in its place and "
-    "rescaling the row. With few raters, many targets come from that convention.",
+    "In one of our 30 polls, all 20 people gave the same answer. What is the target for the label that nobody chose?",
+    "Minus infinity, so the zero has to be replaced.",
+    "$\\ln(0/1)$ is not finite. The library, like `lesson.logits` below, follows the authors' code: it puts $1/(10c)$ "
+    "in the zero's place and rescales the row. With few raters, many targets come from that convention.",
     {
-        "Nothing, since $0 \\ln 0$ counts as 0.": "That rescues the KL divergence. LDSVR measures error in logits.",
-        "The target is 0.": "A logit of 0 stands for a degree of one half.",
+        "There is no trouble, since $0 \\ln 0$ counts as 0.": "That rescues the KL divergence. Here the logarithm "
+        "stands alone.",
+        "It is 0.": "A logit of 0 stands for a degree of one half.",
+    },
+)
+
+at_midnight = Question(
+    "The last poll was at 18:00, when most people were hungry. What do bumps one hour wide predict for midnight?",
+    "About half and half.",
+    "Six widths from the nearest example, every bump has died away, leaving the intercept. A model that can "
+    "bend anywhere learns the shape only where it has examples.",
+    {
+        "The same as at 18:00.": "A step keeps its height for ever, but what happens to a bump far from its centre?",
+        "Another peak of hunger.": "We see that the wave repeats. Nothing in a sum of bumps says that it must.",
+        "Nobody is hungry.": "The bumps do fall to 0, but they add up to a logit, and there is an intercept too.",
     },
 )
 
