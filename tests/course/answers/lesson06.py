@@ -22,8 +22,8 @@ def line_from_correlation(q, item, m):
 def profiled(q, C, studies):
     total = (C * log_ndtr(np.subtract.outer(q, q) / S)).sum() - q.var() / S**2
     for item, m in studies:
-        v = m.var() * (1 - np.corrcoef(q[item], m)[0, 1] ** 2)
-        total -= len(m) / 2 * (np.log(2 * np.pi * v) + 1)
+        V = m.var() * (1 - np.corrcoef(q[item], m)[0, 1] ** 2)
+        total -= len(m) / 2 * (np.log(2 * np.pi * V) + 1)
     return total
 
 

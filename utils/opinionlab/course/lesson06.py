@@ -18,10 +18,11 @@ Studies: TypeAlias = Sequence[tuple[Array, Array]]
 
 # The two simulated laboratories
 
-TRUTH = pd.Series([3.0, 2.2, 1.4, 0.8, 0.2, -0.6, -1.4, -2.2, -3.4], list("ABCDEFGHI"))
+NAMES = ["Autumn", "Bridge", "City", "Dance", "Eagle", "Ferry", "Garden", "Harbour", "Island"]
+TRUTH = pd.Series([3.0, 2.2, 1.4, 0.8, 0.2, -0.6, -1.4, -2.2, -3.4], NAMES)
 LINES = pd.DataFrame({"a": [0.7, 0.4], "b": [2.0, 3.45], "c": [1.0, 1.5]}, ["studio", "mobile"])
-CLIPS = {"studio": list("ABCDE"), "mobile": list("CFGHI")}
-PAIRS = list(zip("ABCDEFG", "CDEFGHI", strict=True))
+CLIPS = {"studio": NAMES[:5], "mobile": ["City", *NAMES[5:]]}
+PAIRS = list(zip(NAMES[:-2], NAMES[2:], strict=True))
 
 
 def two_laboratories(rng: int = 12) -> tuple[pairwise.Votes, ratings.Ratings]:
@@ -71,7 +72,7 @@ def explore_pooling() -> Interactive:
     return explore(
         _draw_pooling,
         description="Mean rating against true score for two simulated studies of ten items. Each panel spreads "
-        "its own items over the whole scale. Grey lines join the pairs that pooling puts in the wrong order.",
+        "its own items over the whole scale. Lines join the pairs that pooling puts in the wrong order.",
         lead=slider("Lead of study 1's items (JOD)", 0.0, 4.0, 2.5, 0.5),
         raters=slider("Raters in each study", 5, MOST_RATERS, 20, 5),
     )
@@ -82,7 +83,7 @@ def _draw_pooling(ax: Any, lead: float, raters: int) -> str:
     first, second = np.nonzero(wrong)
     gaps = np.full(len(first), np.nan)
     x, y = (np.column_stack([v[0, first], v[1, second], gaps]).ravel() for v in (q, means))
-    ax.plot(x, y, color=theme.GREY, linewidth=0.5, alpha=0.6)
+    ax.plot(x, y, color=theme.GREY, linewidth=0.9)
     for k, role in enumerate(theme.SERIES[:2]):
         ax.plot(q[k], means[k], **theme.points(role))
     ax.text(q[0, -1] + 0.15, 4.4, "study 1", color=theme.BLUE)
@@ -96,9 +97,9 @@ WIDTHS = np.arange(1, 91) / 10
 
 
 def _stretched(width: float) -> Array:
-    """The true scores, with the mobile laboratory's clips stretched about C to span this many JOD."""
+    """The true scores, with the mobile laboratory's clips stretched about City to span this many JOD."""
     own = TRUTH.index.isin(CLIPS["mobile"])
-    return np.where(own, TRUTH["C"] + (TRUTH - TRUTH["C"]) * width / (TRUTH["C"] - TRUTH["I"]), TRUTH)
+    return np.where(own, TRUTH["City"] + (TRUTH - TRUTH["City"]) * width / (TRUTH["City"] - TRUTH["Island"]), TRUTH)
 
 
 @cache
@@ -108,9 +109,9 @@ def _mobile_ratings() -> tuple[Array, Array]:
 
 @cache
 def _terms_by_width() -> Array:
-    """For each width: the ratings' log-likelihood, the prior, and the average vote on E against G."""
-    e, g = TRUTH.index.get_indexer(pd.Index(["E", "G"]))
-    share, rows = ndtr((TRUTH["E"] - TRUTH["G"]) / S), []
+    """For each width: the ratings' log-likelihood, the prior, and the average vote on Eagle against Garden."""
+    e, g = TRUTH.index.get_indexer(pd.Index(["Eagle", "Garden"]))
+    share, rows = ndtr((TRUTH["Eagle"] - TRUTH["Garden"]) / S), []
     for q in map(_stretched, WIDTHS):
         z = (q[e] - q[g]) / S
         vote = share * log_ndtr(z) + (1 - share) * log_ndtr(-z)
@@ -129,10 +130,10 @@ def explore_one_link() -> Interactive:
     return explore(
         _draw_one_link,
         panels=2,
-        description="Left: the mobile laboratory's mean ratings, with its clips stretched about C, and their best "
-        "line. Right: the log-likelihood (solid) and log-posterior (dashes and dots) of every width.",
-        width=slider("Width, C to I (JOD)", 0.4, 9.0, 4.8, 0.2),
-        votes=slider("Votes on E against G", 0, 60, 0),
+        description="Left: the mobile laboratory's mean ratings, with its clips stretched about City, and their best "
+        "line. Right: the log-likelihood and log-posterior of every width. The upright line is the width chosen.",
+        width=slider("Width (JOD)", 0.4, 9.0, 4.8, 0.2),
+        votes=slider("Eagle–Garden votes", 0, 60, 0),
     )
 
 
@@ -143,15 +144,16 @@ def _draw_one_link(axes: Any, width: float, votes: int) -> str:
     own = np.unique(item)
     line.plot(q[own], a * q[own] + b, **theme.line(theme.MODEL), linewidth=1.2)
     line.plot(q[own], [m[item == i].mean() for i in own], **theme.points(theme.MODEL))
-    line.text(TRUTH["C"], 4.2, "C", ha="center")
+    line.text(TRUTH["City"], 4.1, "City", ha="center")
     theme.label(line, "Score (JOD)", "Mean rating", f"a = {a:.2f}, c = {c:.2f}", xlim=(-8, 2.5), ylim=(1.5, 4.5))
     likelihood, posterior = evidence_by_width(votes)
     best = WIDTHS[posterior.argmax()]
     hill.plot(WIDTHS, likelihood, **theme.line(theme.MODEL))
     hill.plot(WIDTHS, posterior, **theme.line(theme.RIVAL))
     hill.axvline(width, ymax=0.85, color=theme.GREY, linewidth=1)
-    hill.text(0.2, 0.45, "likelihood", color=theme.BLUE)
-    hill.text(8.9, 0.45, "posterior", color=theme.RED, ha="right")
+    for left, name, role in [(0.2, "likelihood", theme.MODEL), (4.8, "posterior", theme.RIVAL)]:  # A cheap legend.
+        hill.plot([left, left + 1.1], [0.7, 0.7], **theme.line(role))
+        hill.text(left + 1.3, 0.7, name, va="center")
     peak = "the narrowest" if best == WIDTHS[0] else f"{best:.1f} JOD"
     theme.label(hill, "Width (JOD)", "Log, from its peak", f"Best width: {peak}", xlim=(0, 9), ylim=(-5, 1.1))
     return f"At a width of {width:.1f} JOD, a = {a:.2f} and c = {c:.2f}. With {votes} votes the best width is {peak}."
@@ -188,12 +190,12 @@ def _draw_protocols(ax: Any, c: float, seconds: int) -> str:
 
 
 def name_clips(ax: Any, scores: pd.Series, rated: ratings.Ratings) -> None:
-    """Write each clip's letter beside its point on the library's plot of the lines."""
+    """Write each clip's name beside its point on the library's plot of the lines."""
     for _, means in mean_ratings(rated).iterrows():
         for clip, mean in means.dropna().to_dict().items():
-            ax.annotate(clip, (scores[clip], mean), (-7, 6), textcoords="offset points", ha="center")
-    ax.margins(y=0.1)
-    describe("Each laboratory's mean ratings lie along its own line. E is to the right of F, though rated lower.")
+            ax.annotate(clip, (scores[clip], mean), (-5, 6), textcoords="offset points", ha="right")
+    ax.margins(0.12, 0.1)
+    describe("Each laboratory's mean ratings lie along its own line. Eagle is right of Ferry, though rated lower.")
 
 
 def plot_recovery(estimates: pd.DataFrame) -> None:
@@ -288,16 +290,16 @@ best_line = Exercise(
     same=partial(close, tolerance=1e-3),
     hints=[
         "Fit the line to all the ratings, each against its own item's score, and find the residuals.",
-        "The derivative in $v$ is $-n/(2v) + R/(2v^2)$. Where is it zero? Then solve $v = (a c \\sigma)^2$ for $c$.",
-        "After `a, b = np.polyfit(q[item], m, 1)`, $v$ is the mean squared residual and "
-        "$c = \\sqrt{v} / (|a| \\sigma)$.",
+        "The derivative is $-n/(2V) + \\sum r^2/(2V^2)$. Where is it zero? Then solve $V = (a c \\sigma)^2$ for $c$.",
+        "After `a, b = np.polyfit(q[item], m, 1)`, $V$ is the mean squared residual and "
+        "$c = \\sqrt{V} / (|a| \\sigma)$.",
     ],
     mistakes=[
         Mistake(_with_c_times(lambda a, n: abs(a) * SIGMA), "That is the noise in rating points. Convert it to $c$."),
         Mistake(_with_c_times(lambda a, n: SIGMA), "That is the noise in JOD. $c$ measures it in units of `sigma`."),
         Mistake(_with_c_times(lambda a, n: abs(a)), "The residuals are in rating points. Divide by $|a|$ as well."),
         Mistake(_with_c_times(lambda a, n: np.sign(a)), "A negative slope made your $c$ negative. Use `abs(a)`."),
-        Mistake(_with_c_times(lambda a, n: np.sqrt(n / (n - 1))), "The likelihood peaks at $R/n$, not $R/(n - 1)$."),
+        Mistake(_with_c_times(lambda a, n: np.sqrt(n / (n - 1))), "The best $V$ has divisor $n$, not $n - 1$."),
     ],
 )
 
@@ -432,9 +434,9 @@ break_even = Exercise(
     same=partial(close, tolerance=1e-3),
     hints=[
         "Write down each protocol's information per second. Remember how many items one vote informs.",
-        "Set $2 I(d) / t_{vote}$ equal to $1 / (c^2 \\sigma^2 t_{rating})$, and solve for $c$.",
+        "Set $2 I(d)$ over `vote_seconds` equal to $1 / (c^2 \\sigma^2)$ over `rating_seconds`, and solve for $c$.",
         "With `p = norm.cdf(gap / s)`, $I$ is `(norm.pdf(gap / s) / s) ** 2 / (p * (1 - p))`, and "
-        "$c^2 = t_{vote} / (2 I \\sigma^2 t_{rating})$.",
+        "$c^2$ is `vote_seconds / (2 * I * sigma**2 * rating_seconds)`.",
     ],
     mistakes=[
         Mistake(lambda d, v, r: _break_even(d, v, r) * np.sqrt(2), "A vote informs two items, so it brings $2 I(d)$."),
@@ -478,15 +480,15 @@ hundred_points = Question(
 )
 
 more_raters = Question(
-    "Clip C is the mobile laboratory's only link. Which of these would reveal how many JOD its clips span?",
-    "Thirty votes on its own clip G against its own clip I.",
-    "That measures one of its gaps in JOD, which fixes its slope, and C already fixes its position. The second "
+    "City is the mobile laboratory's only link. Which of these would reveal how many JOD its clips span?",
+    "Thirty votes on its own clips Garden and Island.",
+    "That measures one of its gaps in JOD, which fixes its slope, and City fixes its position. The second "
     "piece of evidence need not cross to the other study.",
     {
         "A thousand more ratings of its five clips.": "They would sharpen the spacing in points, and every width "
         "would still explain them equally well.",
-        "A thousand more votes on C against A.": "They would pin the point about which the study stretches, and say "
-        "nothing of the stretch.",
+        "A thousand more votes on City against Autumn.": "They would pin the point about which the study stretches, "
+        "and say nothing of the stretch.",
         "A wider prior.": "A gentler pull still squeezes the clips together when nothing opposes it.",
     },
 )
