@@ -14,11 +14,11 @@ def error_from_matrices(linked, mos, e):
     return e * np.sqrt(new @ np.linalg.inv(design.T @ design) @ new)
 
 
-def lack_of_fit_ratio(q, R):
-    items, raters = R.shape
+def lack_of_fit_ratio(q, M):
+    items, raters = M.shape
     x = np.repeat(q, raters)
-    total = ((R.ravel() - np.polyval(np.polyfit(x, R.ravel(), 1), x)) ** 2).sum()
-    pure = ((R - R.mean(axis=1, keepdims=True)) ** 2).sum()
+    total = ((M.ravel() - np.polyval(np.polyfit(x, M.ravel(), 1), x)) ** 2).sum()
+    pure = ((M - M.mean(axis=1, keepdims=True)) ** 2).sum()
     return (total - pure) / (items - 2) / (pure / (items * (raters - 1)))
 
 

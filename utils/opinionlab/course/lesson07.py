@@ -132,7 +132,7 @@ def _draw_two_links(ax: Any, apart: float, votes: int) -> str:
     placed = linked + error * np.random.default_rng(0).normal(size=(40, 2))
     level, slope = placed.mean(axis=1, keepdims=True), np.diff(placed) / apart
     ends = level + slope * np.array([-2, 2])
-    ax.add_collection(LineCollection([[(1, low), (5, high)] for low, high in ends], color=theme.SKY, linewidth=0.7))
+    ax.add_collection(LineCollection([[(1, low), (5, high)] for low, high in ends], color=theme.SKY, linewidth=1))
     ax.plot([1, 5], [-2, 2], **theme.line(theme.TRUTH))
     ax.vlines(3 + linked, linked - 2 * error, linked + 2 * error, color=theme.BLUE, linewidth=3, zorder=3)
     ax.plot(3 + linked, linked, **theme.points(theme.MODEL), markersize=8)
@@ -175,7 +175,7 @@ def _draw_ceiling(axes: Any, kindness: float, compared: int) -> str:
     truth, merged = _ceiling_fit(kindness, compared)
     q, mos = merged.scores.to_numpy(), merged.mean_ratings.rating.to_numpy()
     (a, b, _), ends = merged.studies.iloc[0], np.array([-2.6, 2.6])
-    seen.plot(ends, a * ends + b, **theme.line(theme.RIVAL), linewidth=1.2)
+    seen.plot(ends, a * ends + b, **theme.line(theme.MODEL), linewidth=1.2)
     hidden.plot(ends, ends, **theme.line(theme.TRUTH), linewidth=1.2)
     for ax, x, y in [(seen, q, mos), (hidden, truth.to_numpy(), q)]:
         ax.plot(x[:compared], y[:compared], **theme.points(theme.MODEL))
@@ -221,13 +221,13 @@ def plot_four_scales(truth: pd.Series, mos: pd.Series, compared: pd.Series, merg
     for ax, (title, scores, role) in zip(axes, panels, strict=True):
         rows, in_jod = theme.name_rows(ax, order), title != "MOS"
         if in_jod:
-            ax.plot(truth[order], rows, color=theme.PALE)
+            ax.plot(truth[order], rows, **theme.line(theme.TRUTH), linewidth=1)
         ax.plot(scores.reindex(order), rows, **theme.points(role))
         for row in rows[~order.isin(scores.index)]:
-            ax.text(0.97, row, "no score", transform=ax.get_yaxis_transform(), ha="right", va="center", fontsize=9)
+            ax.text(0.04, row, "no score", transform=ax.get_yaxis_transform(), va="center", fontsize=9)
         theme.label(ax, "JOD" if in_jod else "Rating points", title=title, xlim=(-3, 3) if in_jod else (0, 10))
     describe(
-        "Four scales, with the items in their true order and the truth as a pale line. MOS zigzags between the "
+        "Four scales, with the items in their true order and the truth as a dashed line. MOS zigzags between the "
         "studies and lacks B3. Comparisons alone lack A2. The merged scale has all nine items."
     )
 
@@ -255,13 +255,15 @@ def plot_links(trials: pd.DataFrame) -> None:
     roles = [theme.BASELINE, theme.MODEL, theme.THIRD]
     for (plan, own), role in zip(trials.groupby("plan", sort=False), roles, strict=True):
         refused = own.error.isna().groupby(own.judgements).mean()
-        refusals.plot(100 * refused, **role, label=plan, clip_on=False)
-        errors.plot(own.groupby("judgements").error.median().where(refused < 0.5), **role)
+        # A ring leaves room for the marks of the curve that coincides with it.
+        look = {**role, "markersize": 11, "markerfacecolor": "none"} if role is theme.MODEL else role
+        refusals.plot(100 * refused, **look, label=plan)
+        errors.plot(own.groupby("judgements").error.median().where(refused < 0.5), **look)
     spent = "Judgements spent on linking"
     shared: dict[str, Any] = {"xlim": (40, 840), "xticks": [80, 160, 320, 480, 800]}
-    theme.label(refusals, spent, "Fits refused (%)", "Can the studies be placed?", ylim=(0, 100), **shared)
+    theme.label(refusals, spent, "Fits refused (%)", "Can the studies be placed?", ylim=(-5, 105), **shared)
     theme.label(errors, spent, "Median error (JOD)", "How well, if most fits succeed?", ylim=(0, 0.7), **shared)
-    refusals.legend(loc="upper right")
+    refusals.legend(loc="upper right", handlelength=3.5)
     describe(
         "With 80 judgements, every plan is refused. From 160 on, only random pairs are refused, and the other two "
         "curves coincide at zero. By 800 judgements all three errors are close together."
@@ -271,9 +273,11 @@ def plot_links(trials: pd.DataFrame) -> None:
 def plot_metrics(specialised: pd.DataFrame, alike: pd.DataFrame) -> None:
     axes = plt.subplots(1, 2, sharey=True, figsize=(7.6, 3.4))[1]
     roles = [theme.FOURTH, theme.THIRD, theme.BASELINE, theme.RIVAL, theme.MODEL, theme.TRUTH]
-    for ax, errors, title in zip(axes, [specialised, alike], ["A fault each", "All alike"], strict=True):
+    for ax, errors, title in zip(
+        axes, [specialised, alike], ["Laboratories with a fault each", "Laboratories all alike"], strict=True
+    ):
         _error_rows(ax, errors, roles)
-        theme.label(ax, "Error on new pictures (JOD)", title=title, xlim=(0, 1.4))
+        theme.label(ax, "Error on new pictures (JOD)", title=title, xlim=(0, 1.4), xticks=[0, 0.4, 0.8, 1.2])
     describe(
         "Medians and the middle 80% of simulations, by training scores. One study and pooled MOS do badly when each "
         "laboratory has its own fault, and the links alone when all are alike. The merged scale does well in both."
@@ -349,36 +353,36 @@ placement_error = Exercise(
     ),
     examples=[(np.array([2.0, 4.0]), 5.0, 0.4), (np.array([1.0, 2.0, 3.0]), 2.0, 0.3)],
     hints=[
-        "For independent $q_j$ of variance $e^2$, the variance of $\\sum_j w_j q_j$ is $e^2 \\sum_j w_j^2$.",
-        "The weights are $w_j = 1/k + (m - \\bar m)(m_j - \\bar m)/S$. You may square and add them as they stand.",
-        "With `d = linked - linked.mean()`, take `w = 1 / len(d) + (mos - linked.mean()) * d / (d @ d)`, "
+        "For independent $q_i$ of variance $e^2$, the variance of $\\sum_i w_i q_i$ is $e^2 \\sum_i w_i^2$.",
+        "The weights are $w_i = 1/N + (m - \\bar m)(m_i - \\bar m)/D$. You may square and add them as they stand.",
+        "With `x = linked - linked.mean()`, take `w = 1 / len(x) + (mos - linked.mean()) * x / (x @ x)`, "
         "and return `e * np.sqrt(w @ w)`.",
     ],
     mistakes=[
-        Mistake(lambda m_j, m, e: e**2 * (1 / len(m_j) + _tilt(m_j, m)), "That is the variance. Take its square root."),
+        Mistake(lambda m_i, m, e: e**2 * (1 / len(m_i) + _tilt(m_i, m)), "That is the variance. Take its square root."),
         Mistake(
-            lambda m_j, m, e: e / np.sqrt(len(m_j)),
+            lambda m_i, m, e: e / np.sqrt(len(m_i)),
             "That is the error of the level alone. Away from the linked items' mean, the slope's error counts too.",
         ),
         Mistake(
-            lambda m_j, m, e: e * np.sqrt(_tilt(m_j, m)), "That is the slope's part alone. The level is uncertain too."
+            lambda m_i, m, e: e * np.sqrt(_tilt(m_i, m)), "That is the slope's part alone. The level is uncertain too."
         ),
         Mistake(
-            lambda m_j, m, e: e * (np.sqrt(1 / len(m_j)) + np.sqrt(_tilt(m_j, m))),
+            lambda m_i, m, e: e * (np.sqrt(1 / len(m_i)) + np.sqrt(_tilt(m_i, m))),
             "You added two standard errors. It is their squares that add.",
         ),
         Mistake(
-            lambda m_j, m, e: e * np.sqrt(1 / len(m_j) + len(m_j) * _tilt(m_j, m)),
-            "$S$ is the sum of the squared deviations, not their mean.",
+            lambda m_i, m, e: e * np.sqrt(1 / len(m_i) + len(m_i) * _tilt(m_i, m)),
+            "$D$ is the sum of the squared deviations, not their mean.",
         ),
     ],
 )
 
 
-def _misfit(q: Array, R: Array, spent: int = 2, ddof: int = 1) -> float:
-    mos = R.mean(axis=1)
+def _misfit(q: Array, M: Array, spent: int = 2, ddof: int = 1) -> float:
+    mos = M.mean(axis=1)
     off_line = mos - np.polyval(np.polyfit(q, mos, 1), q)
-    return float(off_line @ off_line / (len(q) - spent) / (R.var(axis=1, ddof=ddof).mean() / R.shape[1]))
+    return float(off_line @ off_line / (len(q) - spent) / (M.var(axis=1, ddof=ddof).mean() / M.shape[1]))
 
 
 def _small_panel(rng: np.random.Generator) -> tuple[Array, Array]:
@@ -393,18 +397,18 @@ misfit = Exercise(
     inputs=_small_panel,
     examples=[(np.arange(4.0), np.array([[1.0, 2.0], [3.0, 4.0], [4.0, 5.0], [5.0, 5.0]]))],
     hints=[
-        "You need two estimates of the variance of a MOS: one from the line, and one from within the rows of `R`.",
+        "You need two estimates of the variance of a MOS: one from the line, and one from within the rows of `M`.",
         "Fit the row means on `q` with `np.polyfit`. Sum the squared residuals, and divide by $N - 2$.",
-        "Divide that by `R.var(axis=1, ddof=1).mean() / n`, where `n = R.shape[1]` is the number of raters.",
+        "Divide that by `M.var(axis=1, ddof=1).mean() / n`, where `n = M.shape[1]` is the number of raters.",
     ],
     mistakes=[
         Mistake(
-            lambda q, R: _misfit(q, R) / R.shape[1],
+            lambda q, M: _misfit(q, M) / M.shape[1],
             "You compared the means' scatter with the noise of one rating. A mean of $n$ has $1/n$ of that variance.",
         ),
-        Mistake(lambda q, R: _misfit(q, R, spent=0), "The line was fitted to these same means, so divide by $N - 2$."),
-        Mistake(lambda q, R: _misfit(q, R, ddof=0), "`np.var` divides by $n$ unless you pass `ddof=1`."),
-        Mistake(lambda q, R: np.sqrt(_misfit(q, R)), "That is a ratio of standard deviations. Return the variances'."),
+        Mistake(lambda q, M: _misfit(q, M, spent=0), "The line was fitted to these same means, so divide by $N - 2$."),
+        Mistake(lambda q, M: _misfit(q, M, ddof=0), "`np.var` divides by $n$ unless you pass `ddof=1`."),
+        Mistake(lambda q, M: np.sqrt(_misfit(q, M)), "That is a ratio of standard deviations. Return the variances'."),
     ],
 )
 
@@ -421,19 +425,19 @@ train_metric = Exercise(
     inputs=lambda rng: (rng.random((5, 2)).round(2), rng.normal(2, 1, 5).round(1), rng.random((3, 2)).round(2)),
     examples=[(np.array([[0.0], [1.0], [2.0]]), np.array([3.0, 2.0, 1.0]), np.array([[0.5], [4.0]]))],
     hints=[
-        "`np.linalg.lstsq(X, y)[0]` gives the weights $w$ that bring `X @ w` nearest to `y`. It has no constant term.",
-        "A constant is the weight of a feature that is always 1. The new pictures need that feature too.",
+        "`np.linalg.lstsq(X, y)[0]` gives the weights $w$ that bring `X @ w` nearest to `y`. It has no intercept.",
+        "An intercept is the weight of a feature that is always 1. The new pictures need that feature too.",
         "Fit on `np.column_stack([features, np.ones(len(features))])`, then return `new_features @ w[:-1] + w[-1]`.",
     ],
     mistakes=[
         Mistake(
             lambda X, y, new: new @ np.linalg.lstsq(X, y)[0],
-            "There is no constant term, so a picture with no faults must score 0. But the scale's zero is arbitrary.",
+            "There is no intercept, so a picture with no faults must score 0. But the scale's zero is arbitrary.",
         ),
         Mistake(lambda X, y, new: _train_metric(X, y, X), "Those predict the training pictures. Use `new_features`."),
         Mistake(
             lambda X, y, new: _train_metric(X, y, new) - _train_metric(X, y, 0 * new),
-            "You fitted the constant, but left it out of the predictions.",
+            "You fitted the intercept, but left it out of the predictions.",
         ),
     ],
 )
@@ -444,7 +448,7 @@ without_links = Question(
     "Suppose that the three links were lost, and each study made up for it with a million more votes and ratings "
     "of its own. What could you then say about A2 against B3?",
     "Nothing at all.",
-    "Add any constant to all of A's scores, and lower $b_A$ to match. No vote and no rating changes its probability, "
+    "Add any constant to all of A's scores, and lower A's $b$ to match. No vote and no rating changes its probability, "
     "so no amount of such data can choose the constant.",
     {
         "The gap, almost exactly, since both studies are in JOD.": "They would share a unit, but each would have "
