@@ -6,16 +6,16 @@ import pandas as pd
 from opinionlab import ratings
 
 
-def counts_by_loops(R):
-    C = np.zeros((len(R), len(R)))
-    for listener in R.T:
+def counts_by_loops(M):
+    C = np.zeros((len(M), len(M)))
+    for listener in M.T:
         for i, j in permutations(np.flatnonzero(~np.isnan(listener)), 2):
             C[i, j] += (1 + np.sign(listener[i] - listener[j])) / 2
     return C
 
 
-def counts_from_the_library(R):
-    return ratings.read(R).to_votes().matrix.sort_index().sort_index(axis=1).to_numpy()
+def counts_from_the_library(M):
+    return ratings.read(M).to_votes().matrix.sort_index().sort_index(axis=1).to_numpy()
 
 
 def say_from_variances(listeners, c):
@@ -24,7 +24,7 @@ def say_from_variances(listeners, c):
 
 
 def gap_with_pandas(first, second):
-    one, other = (pd.DataFrame(R - R.mean(axis=0)).T for R in (first, second))
+    one, other = (pd.DataFrame(M - M.mean(axis=0)).T for M in (first, second))
     return [one.mean() - other.mean(), np.hypot(one.sem(), other.sem())]
 
 

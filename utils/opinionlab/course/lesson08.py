@@ -1,7 +1,9 @@
 """Field study 08, the listening study: its figures, widgets, exercises and questions."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,6 +18,20 @@ DISPUTED, LOUDSPEAKERS, HEADPHONES = "S17", "crowdmos2_ls", "crowdmos2_hp"
 MOST_COPIES = 8
 _SCALE = "Score (derived JOD, mean zero)"
 
+# Resampling
+
+
+def answers_of(
+    drawn: Iterable[Hashable], votes: pairwise.Votes, rated: ratings.Ratings
+) -> tuple[pairwise.Votes, ratings.Ratings]:
+    """The votes and ratings of these listeners, each counted as often as the listener was drawn."""
+    times = Counter(drawn)
+    as_voter, as_rater = (np.array([times[name] for name in data.observers.tolist()]) for data in (votes, rated))
+    rows = np.repeat(np.arange(len(rated.value)), as_rater[rated.observer])
+    columns = {column: getattr(rated, column)[rows] for column in ("value", "item", "observer", "study")}
+    return votes.reweighted(votes.count * as_voter[votes.observer]), replace(rated, **columns)
+
+
 # Widgets
 
 
@@ -25,7 +41,7 @@ def explore_panels(fit: ratings.Unified, rated: ratings.Ratings) -> Interactive:
         partial(_draw_panel, fit=fit, means=means),
         panels=2,
         description="Left: one panel's mean ratings against the merged scale, with its line. Right: their distances "
-        f"from that line, with 95% intervals for the means. The red square is {DISPUTED}.",
+        f"from that line, with 95% intervals for the means. The square is {DISPUTED}.",
         panel=choice("Panel", list(means), LOUDSPEAKERS),
     )
 
@@ -36,12 +52,13 @@ def _draw_panel(axes: Any, panel: str, fit: ratings.Unified, means: Mapping[Any,
     table = means[panel].loc[q.index]
     off_line = table[["score", "low", "high"]].sub(a * q + b, axis=0)
     ends = np.array([-1.3, 2.6])
-    left.plot(ends, a * ends + b, **theme.line(theme.BASELINE))
-    right.axhline(0, **theme.line(theme.BASELINE))
+    left.plot(ends, a * ends + b, **theme.line(theme.MODEL), linewidth=1.2)
+    right.axhline(0, **theme.line(theme.MODEL), linewidth=1.2)
     for shown, role in [(q.index != DISPUTED, theme.MODEL), (q.index == DISPUTED, theme.RIVAL)]:
         left.plot(q[shown], table.score[shown], **theme.points(role))
         right.vlines(q[shown], off_line.low[shown], off_line.high[shown], color=role["color"], linewidth=1)
         right.plot(q[shown], off_line.score[shown], **theme.points(role))
+    left.text(q[DISPUTED] - 0.12, table.score[DISPUTED] + 0.1, DISPUTED, color=theme.RED, ha="right")
     theme.label(left, _SCALE, "Mean rating", panel, xlim=(-1.4, 2.7), ylim=(1.7, 5.2))
     title = f"Misfit {fit.misfit[panel]:.1f}"
     theme.label(right, _SCALE, "Rating minus line (points)", title, xlim=(-1.4, 2.7), ylim=(-1, 1))
@@ -70,7 +87,8 @@ def explore_recruitment(votes: pairwise.Votes, rated: ratings.Ratings, weight: f
 def _draw_recruitment(axes: Any, copies: int, tables: Sequence[pd.DataFrame], misfits: Sequence[pd.Series]) -> str:
     left, right = axes
     score, low, high = np.array([table.loc[DISPUTED] for table in tables[: copies + 1]]).T
-    left.axhline(0, color=theme.PALE, linewidth=1)
+    left.axhline(0, color=theme.GREY, linewidth=1)
+    left.text(-0.2, 0.03, "average system", fontsize=9)
     left.vlines(range(copies + 1), low, high, color=theme.BLUE)
     left.plot(score, **theme.points(theme.MODEL))
     limits = {"xlim": (-0.4, MOST_COPIES + 0.4), "ylim": (-0.7, 0.5)}
@@ -81,7 +99,7 @@ def _draw_recruitment(axes: Any, copies: int, tables: Sequence[pd.DataFrame], mi
     right.axvline(1, **theme.line(theme.BASELINE))
     theme.label(right, "Misfit", xlim=(0, 60))
     place = list(tables[copies].index).index(DISPUTED) + 1
-    return f"{DISPUTED} scores {score[-1]:z.2f} ({low[-1]:z.2f} to {high[-1]:z.2f}), and is number {place} of 18."
+    return f"{DISPUTED} scores {score[-1]:z.2f} ({low[-1]:z.2f} to {high[-1]:z.2f}), and ranks {place} of 18."
 
 
 # Figures
@@ -97,23 +115,29 @@ def plot_error_ratios(ratios: pd.DataFrame) -> None:
     ax.plot(ratios.loc[DISPUTED], rows, **theme.points(theme.RIVAL))
     for row, ratio in zip(rows, ratios.loc[DISPUTED], strict=True):
         ax.text(ratio + 0.04, row, DISPUTED, color=theme.RED, va="center")
-    theme.label(ax, "Bootstrap's standard error ÷ model's (above 1: the model is too sure)", xlim=(0.5, 2.2))
-    describe("Median ratios: " + "; ".join(f"{name}, {ratio:.2f}" for name, ratio in ratios.median().items()) + ".")
+    theme.label(ax, "Bootstrap's standard error ÷ model's", title="Above 1, the model is too sure", xlim=(0.5, 2.2))
+    describe("Median ratios, from the top row down: " + ", ".join(f"{ratio:.2f}" for ratio in ratios.median()) + ".")
 
 
 def plot_finding(table: pd.DataFrame, own: pd.DataFrame) -> None:
     """The merged scale, with the scores that two of the panels would give on their own."""
-    ax = theme.axes(width=6.8, height=5)
+    ax = theme.axes(width=6.8, height=5.6)
     rows = theme.name_rows(ax, table.index)
     row = list(table.index).index(DISPUTED)
     ax.axhspan(row - 0.5, row + 0.5, color=theme.PALE, alpha=0.6, linewidth=0)
-    ax.axvline(0, **theme.line(theme.BASELINE), linewidth=1)
+    for edge in rows[1:] - 0.5:  # Lanes, so that a stray mark can be traced to its system.
+        ax.axhline(edge, color=theme.PALE, linewidth=1, zorder=0)
+    ax.axvline(0, color=theme.GREY, linewidth=1, zorder=1)
     ax.hlines(rows, table.low, table.high, color=theme.BLUE)
     ax.plot(table.score, rows, **theme.points(theme.MODEL), ms=4, label="all five panels, with 95% interval")
-    for panel, role, shift in [(HEADPHONES, theme.THIRD, -0.25), (LOUDSPEAKERS, theme.RIVAL, 0.25)]:
-        ax.plot(own.loc[table.index, panel], rows + shift, **theme.points(role), mfc="none", ms=5, label=panel)
+    for name, panel, role, shift in [
+        ("headphones", HEADPHONES, theme.THIRD, -0.22),
+        ("loudspeakers", LOUDSPEAKERS, theme.FOURTH, 0.22),
+    ]:
+        scores = own.loc[table.index, panel]
+        ax.plot(scores, rows + shift, **theme.points(role), mfc="white", mew=1.4, ms=5, label=f"{name} (crowdmos2)")
     theme.label(ax, _SCALE)
-    ax.legend(loc="lower right")
+    ax.legend(loc="lower right", frameon=True, framealpha=1)
     describe(
         "Eighteen speech systems, from four panels' ratings and comparisons derived from a fifth's. Bars come from "
         "resampling listeners within panels, and are not corrected for multiple comparisons. Open marks are one "
@@ -124,15 +148,15 @@ def plot_finding(table: pd.DataFrame, own: pd.DataFrame) -> None:
 # Exercises
 
 
-def _derived_counts(R: Array, *, tie: float = 0.5, diagonal: bool = False) -> Array:
-    C = (R[:, None] > R).sum(axis=2) + tie * (R[:, None] == R).sum(axis=2)
-    return C if diagonal else C * (1 - np.eye(len(R)))
+def _derived_counts(M: Array, *, tie: float = 0.5, diagonal: bool = False) -> Array:
+    C = (M[:, None] > M).sum(axis=2) + tie * (M[:, None] == M).sum(axis=2)
+    return C if diagonal else C * (1 - np.eye(len(M)))
 
 
 def _small_panel(rng: np.random.Generator) -> tuple[Array]:
-    R = rng.integers(1, 6, (3, int(rng.integers(4, 7)))).astype(float)
-    R[rng.integers(3), rng.integers(R.shape[1])] = np.nan
-    return (R,)
+    M = rng.integers(1, 6, (3, int(rng.integers(4, 7)))).astype(float)
+    M[rng.integers(3), rng.integers(M.shape[1])] = np.nan
+    return (M,)
 
 
 derived_counts = Exercise(
@@ -142,18 +166,18 @@ derived_counts = Exercise(
     inputs=_small_panel,
     examples=[(np.array([[5.0, 2.0, 3.0], [4.0, 1.0, 3.0]]),), (np.array([[4.0, np.nan], [2.0, 3.0], [2.0, 1.0]]),)],
     hints=[
-        "For one pair, `R[i] > R[j]` marks the listeners who put i higher. Any such test with NaN in it is False.",
-        "Count the listeners with `R[i] > R[j]`, and add half of those with `R[i] == R[j]`. What if i is j?",
-        "`(R[:, None] > R).sum(axis=2)` holds every pair's wins. Do the same for ties, then use `np.fill_diagonal`.",
+        "For one pair, `M[i] > M[j]` marks the listeners who put i higher. Any such test with NaN in it is False.",
+        "Count the listeners with `M[i] > M[j]`, and add half of those with `M[i] == M[j]`. What if i is j?",
+        "`(M[:, None] > M).sum(axis=2)` holds every pair's wins. Do the same for ties, then use `np.fill_diagonal`.",
     ],
     mistakes=[
         Mistake(partial(_derived_counts, tie=0), "The ties were dropped. Each is half a win for both sides."),
         Mistake(partial(_derived_counts, tie=1), "A tie became a whole win for both sides. Give each a half."),
         Mistake(partial(_derived_counts, diagonal=True), "Every system tied with itself. Set the diagonal to zero."),
-        Mistake(lambda R: _derived_counts(R).T, "That is the transpose. The row's system is the winner."),
+        Mistake(lambda M: _derived_counts(M).T, "That is the transpose. The row's system is the winner."),
         Mistake(
-            lambda R: _derived_counts(np.nan_to_num(R)),
-            "A gap was treated as a low rating. A listener who did not rate both systems gives no vote on that pair.",
+            lambda M: _derived_counts(np.nan_to_num(M)),
+            "NaN was treated as a low rating. A listener who did not rate both systems gives no vote on that pair.",
         ),
     ],
 )
@@ -195,10 +219,10 @@ def _panel_gap(
     first: Array, second: Array, *, centre: bool = True, ddof: int = 1, power: int = 2
 ) -> tuple[Array, Array]:
     means, errors = [], []
-    for R in (first, second):
-        leads = R - centre * R.mean(axis=0)
+    for M in (first, second):
+        leads = M - centre * M.mean(axis=0)
         means.append(leads.mean(axis=1))
-        errors.append(leads.std(axis=1, ddof=ddof) / np.sqrt(R.shape[1]))
+        errors.append(leads.std(axis=1, ddof=ddof) / np.sqrt(M.shape[1]))
     return means[0] - means[1], (errors[0] ** power + errors[1] ** power) ** (1 / power)
 
 
