@@ -43,7 +43,7 @@ def _draw_jury(ax: Any, accuracy: float, misleading: float) -> str:
 
 
 def expected_agreement(accuracy: float, share: float) -> tuple[float, float]:
-    """P and Pe in the long run, for two classes of which one has this share of the items."""
+    """Observed and chance agreement in the long run, for two classes of which one has this share of the items."""
     labelled = share * accuracy + (1 - share) * (1 - accuracy)
     return accuracy**2 + (1 - accuracy) ** 2, labelled**2 + (1 - labelled) ** 2
 
@@ -70,9 +70,12 @@ def _draw_rare_class(ax: Any, spam: int, accuracy: float) -> str:
     )
     for upper, lower in [(chance, 0), (observed, kappa), (1, 1)]:
         ax.plot([100 * upper, 100 * lower], [0.775, 0.225], **theme.line(theme.BASELINE), linewidth=1)
+    ax.text(2, 1, "agree by chance", va="center")
+    ax.text(0, -0.3, "agree beyond chance", va="top")
+    ax.text(100, -0.3, "disagree", va="top", ha="right")
     ax.set_yticks([1, 0], ["All pairs", "Not explained\nby chance"])
     title = f"Agreement {observed:.0%}, by chance {chance:.0%}, κ = {kappa:.2f}"
-    theme.label(ax, "Share of the bar (%)", "", title, xlim=(-1, 101), ylim=(-0.35, 1.35))
+    theme.label(ax, "Share of the bar (%)", "", title, xlim=(-1, 101), ylim=(-0.55, 1.35))
     return f"With {spam}% spam and workers of accuracy {accuracy:.0%}, kappa is {kappa:.2f}."
 
 
@@ -103,7 +106,7 @@ def _draw_gold(ax: Any, questions: int, weaker: float) -> str:
         ax.text(100 * accuracy, 1.05, name, color=role["color"], ha=side)
     right = chance_of_right_order(questions, 0.8, weaker)
     title = f"A ranks above B in {right:.1%} of tests"
-    theme.label(ax, "Score on the test (%)", "Chance, relative to the peak", title, xlim=(-2, 102), ylim=(0, 1.2))
+    theme.label(ax, "Score on the test (%)", "Chance, relative to the peak", title, xlim=(-2, 102), ylim=(0, 1.18))
     return f"{questions} questions put an 80% worker above a {weaker:.0%} worker {right:.1%} of the time."
 
 
@@ -142,17 +145,20 @@ def gold_trials(workers: Sequence[float], runs: int = 200) -> pd.DataFrame:
 def plot_gold_trials(trials: Mapping[str, pd.DataFrame]) -> None:
     axes = plt.subplots(1, len(trials), sharey=True)[1]
     for ax, (title, runs) in zip(axes, trials.items(), strict=True):
-        for name, role in zip(runs, [theme.BASELINE, theme.RIVAL, theme.MODEL], strict=True):
+        roles = [theme.BASELINE, theme.RIVAL, theme.MODEL]
+        for name, role, aside in zip(
+            runs, roles, [0.92, 1, 1.08], strict=True
+        ):  # Moved aside, so no bar hides another.
             scores = (100 * runs[name]).groupby("questions")
             asked = scores.mean().index
-            ax.fill_between(asked, scores.quantile(0.1), scores.quantile(0.9), color=role["color"], alpha=0.13, lw=0)
-            ax.semilogx(scores.mean(), **role, label=name)
-        theme.label(ax, "Gold questions, g", "" if ax is not axes[0] else "Labels right (%)", title, ylim=(72, 100))
+            ax.vlines(asked * aside, scores.quantile(0.1), scores.quantile(0.9), color=role["color"], linewidth=1)
+            ax.semilogx(asked * aside, scores.mean(), **role, label=name)
+        theme.label(ax, "Gold questions, g", "" if ax is not axes[0] else "Labels right (%)", title, ylim=(70, 100))
         ax.set_xticks(asked, map(str, asked))
         ax.minorticks_off()
-    axes[0].legend(loc="lower right")
+    axes[0].legend(loc="lower right", handlelength=3.5)
     describe(
-        "Mean accuracy, with bands that hold 80% of runs. Among unequal workers the weighted vote is best; "
+        "Mean accuracy, with bars that hold 80% of runs. Among unequal workers the weighted vote is best; "
         "among equal workers the plain vote is."
     )
 
@@ -272,13 +278,13 @@ fleiss_kappa = Exercise(
     examples=[(np.array([[3, 0], [2, 1], [0, 3]]),), (np.array([[1, 1], [1, 1]]),)],
     may_not_call=["fleiss_kappa"],
     hints=[
-        "You need three things from the table: $m$, which is any row's sum; $P$; and the shares $s_k$.",
+        "You need three things from the table: $m$, which is any row's sum; $P_o$; and the shares $f_k$.",
         "`votes * (votes - 1)` counts the agreeing pairs in every cell. The shares come from the column sums.",
-        "$P$ is the mean of that table's row sums, over `m * (m - 1)`. With `s = votes.sum(axis=0) / votes.sum()`, "
-        "$P_e$ is `(s**2).sum()`.",
+        "$P_o$ is the mean of that table's row sums, over `m * (m - 1)`. With `f = votes.sum(axis=0) / votes.sum()`, "
+        "$P_e$ is `(f**2).sum()`.",
     ],
     mistakes=[
-        Mistake(lambda votes: _observed(votes), "That is $P$, the raw agreement. Now allow for chance."),
+        Mistake(lambda votes: _observed(votes), "That is $P_o$, the raw agreement. Now allow for chance."),
         Mistake(
             lambda votes: _beyond(_observed(votes), 1 / votes.shape[1]),
             "You took all classes to be equally common. $P_e$ uses the shares in which the labels were really given.",
@@ -358,7 +364,7 @@ weighted_vote = Exercise(
     hints=[
         "There are three steps: an accuracy for each worker, the log odds for each item, and then a probability.",
         "`2 * labels - 1` turns the labels into +1 and −1, so one matrix product with the weights adds them up.",
-        "Log odds $L$ mean odds of $e^L$ to 1, which is a probability of `1 / (1 + np.exp(-L))`.",
+        "Log odds $z$ mean odds of $e^z$ to 1, which is a probability of `1 / (1 + np.exp(-z))`.",
     ],
     mistakes=[
         Mistake(
@@ -408,7 +414,7 @@ high_kappa = Question(
     {
         "The labels are now more accurate.": "They may be, but kappa never sees the truth. Think of the crowd with "
         "misleading items: it agreed more, and its vote was worse.",
-        "Two workers now agree on 80% of the items.": "That would be $P$. Kappa is the share of the way from chance "
+        "Two workers now agree on 80% of the items.": "That would be $P_o$. Kappa is the share of the way from chance "
         "agreement to perfect agreement.",
     },
 )
