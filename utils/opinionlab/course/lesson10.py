@@ -50,7 +50,7 @@ def _joint(n: Array, rho: Array, theta: Array) -> Array:
 
 
 def _rate_square(ax: Any, title: str) -> None:
-    ax.plot([0, 1], [0, 1], color=theme.PALE, linewidth=1)
+    ax.plot([0, 1], [0, 1], color=theme.GREY, linewidth=1)
     ticks, limits = [0, 0.5, 1], (-0.05, 1.05)
     theme.label(ax, "False-alarm rate", "Hit rate", title, xlim=limits, ylim=limits, xticks=ticks, yticks=ticks)
 
@@ -128,7 +128,7 @@ def explore_em(answers: crowd.Answers, truth: pd.Series) -> Interactive:
             workers.plot(trails[:, :, 0], trails[:, :, 1], color=theme.SKY, linewidth=1.2)
             workers.plot(*trails[-1].T, **theme.points(theme.MODEL))
         items.plot(q, heights, **theme.points(theme.MODEL), markersize=2.5)
-        items.axvline(0.5, color=theme.PALE, linewidth=1)
+        items.axvline(0.5, color=theme.GREY, linewidth=1)
         theme.name_rows(items, ["yes", "no"])
         title = "E step: items moved" if step and not step % 2 else "Items"
         theme.label(items, "Probability of yes, q", "Truth", title, xlim=(-0.05, 1.05), xticks=[0, 0.5, 1])
@@ -170,10 +170,10 @@ def plot_recovery(runs: list[tuple[crowd.Fit, pd.Series]]) -> None:
     square, scores = plt.subplots(1, 2, figsize=(7.6, 3.2), width_ratios=(1.1, 1))[1]
     _rate_square(square, "Estimates (dots) and truth (crosses)")
     rates = np.concatenate([fit.matrices[:, :, 1] for fit, _ in runs])
-    square.plot(*rates.T, **theme.points(theme.MODEL), markersize=2.5, alpha=0.3)
-    nudges = [(0.1, 0.06), (0.11, -0.04), (0.08, 0), (0.1, -0.06), (-0.13, 0.14)]
+    square.plot(*rates.T, **theme.points(theme.MODEL), markersize=2.5, alpha=0.45)
+    nudges = [(0.1, 0.06), (0.14, -0.02), (0.08, 0), (0.11, -0.08), (-0.13, 0.19)]
     for (name, matrix), nudge in zip(PANEL.items(), nudges, strict=True):
-        square.plot(*matrix[:, 1], **theme.points(theme.TRUTH))
+        square.plot(*matrix[:, 1], **theme.points(theme.TRUTH), markersize=8, markeredgewidth=2)
         square.annotate(name, matrix[:, 1] + nudge, fontsize=9)
     table = accuracies(runs)
     low, middle, high = 100 * table.quantile([0.025, 0.5, 0.975]).to_numpy()
@@ -211,7 +211,7 @@ def plot_summits(from_random: list[crowd.Fit], from_votes: crowd.Fit, truth: pd.
     ax.legend(loc="upper center", ncols=3)
     highest = max(from_random, key=lambda fit: fit.log_likelihood)
     describe(
-        f"The starts end in many different places. Accuracy is {highest.accuracy(truth):.0%} at the highest, "
+        f"The starts end in many different places. Accuracy is {highest.accuracy(truth):.0%} on the highest summit, "
         f"{from_votes.accuracy(truth):.0%} from the vote shares, and {vote:.0%} for the vote itself."
     )
 
@@ -227,11 +227,11 @@ def plot_pathologists(fit: crowd.Fit) -> None:
     rows = theme.name_rows(rates, fit.answers.workers)
     for k, name, role in [(0, "false alarms", theme.RIVAL), (1, "hits", theme.MODEL)]:
         rates.plot(fit.matrices[:, k, 1], rows, **theme.points(role), label=name)
-    rates.hlines(rows, *fit.matrices[:, :, 1].T, color=theme.PALE, zorder=0)
+    rates.hlines(rows, *fit.matrices[:, :, 1].T, color=theme.GREY, linewidth=1, zorder=0)
     theme.label(rates, "Estimated rate", "Pathologist", "What the model says", ylim=(6.5, -1.5))
     rates.legend(loc="upper center", ncols=2)
     seen, expected = np.bincount(fit.answers.votes["yes"]), expected_yes_counts(fit)
-    check.bar(range(len(seen)), seen, color=theme.PALE, label="observed")
+    check.bar(range(len(seen)), seen, color=theme.PALE, edgecolor=theme.GREY, label="observed")
     check.plot(expected, **theme.points(theme.MODEL), label="expected by the model")
     theme.label(check, "Yeses on a slide", "Slides", "Whether it fits", xticks=range(len(seen)), ylim=(0, 40))
     check.legend(loc="upper right")
@@ -373,7 +373,7 @@ log_likelihood = Exercise(
     examples=[_BY_HAND, (1000 * _BY_HAND[0], *_BY_HAND[1:])],
     hints=[
         "Never form $a_{ik}$ itself. Its logarithm is a sum, of moderate size: build a table of those.",
-        "If $m$ is the largest $\\log a_{ik}$ of an item, then $\\sum_k a_{ik} = e^m \\sum_k e^{\\log a_{ik} - m}$.",
+        "If $u$ is the largest $\\ln a_{ik}$ of an item, then $\\sum_k a_{ik} = e^u \\sum_k e^{\\ln a_{ik} - u}$.",
         "With `top = log_a.max(axis=1, keepdims=True)`, an item contributes its `top` plus the logarithm of its "
         "row's sum in `np.exp(log_a - top)`. Add up over the items.",
     ],
