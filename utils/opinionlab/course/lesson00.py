@@ -71,7 +71,7 @@ def _draw_more_tasters(ax: Axes, extra: int) -> str:
     title = f"After {extra} extra votes"
     theme.label(ax, "Ginger's lead over lemon (JOD), with 95% interval", "Spent on", title, xlim=(-1, 3))
     clear = [plan for plan, end in zip(PLANS, low, strict=True) if end > 0]
-    return f"With {extra} extra votes, clear of zero: {'; '.join(clear) or 'none'}."
+    return f"Plans whose bar is clear of zero after {extra} extra votes: {'; '.join(clear) or 'none'}."
 
 
 # The map. Each sketch draws in a unit square, and its numbers are only illustrations.
