@@ -95,6 +95,7 @@ def _draw_two_looks(axes: Any, gap: float, sigma: float) -> str:
     difference.fill_between(x, density, where=x >= 0, facecolor=theme.SKY, edgecolor=theme.BLUE, hatch="//", lw=0)
     difference.axvline(0, color=theme.GREY, linewidth=1)
     theme.label(difference, "Look at A − look at B", "", f"A wins {wins:.1%}", xlim=(-6, 10), ylim=(0, 0.75))
+    difference.set_xticks(range(-4, 10, 2))
     return f"A gap of {gap:.1f} with noise {sigma:.1f}: A is chosen {wins:.1%} of the time."
 
 
