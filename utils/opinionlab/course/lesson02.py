@@ -94,9 +94,9 @@ def _chain_scores(items: int, tau: float | None) -> Array:
 
 def _draw_chain(ax: Any, items: int, tau: float) -> str:
     steps, gaussian, default = np.arange(items), _chain_scores(items, tau), _chain_scores(items, None)
-    ax.plot(steps, steps, **theme.line(theme.TRUTH), label="the votes alone")
-    ax.plot(steps, default, **theme.MODEL, markersize=3, linewidth=1, label="default prior")
-    ax.plot(steps, gaussian, **theme.RIVAL, markersize=3, linewidth=1, label="Gaussian prior")
+    ax.plot(steps, steps, **theme.line(theme.BASELINE), label="the votes alone")
+    ax.plot(steps, default, **theme.MODEL, markersize=3.5, linewidth=1.4, label="default prior")
+    ax.plot(steps, gaussian, **theme.RIVAL, markersize=3.5, linewidth=1.4, label="Gaussian prior")
     theme.label(ax, "Links from the worst item", "Lead (JOD)", xlim=(-0.5, 40), ylim=(-1, 40), yticks=range(0, 41, 10))
     ax.legend(loc="upper left")
     return (
@@ -118,6 +118,8 @@ def plot_three_designs() -> None:
         pairwise.read(pd.DataFrame(counts, list("PQRS"), list("PQRS"))).plot_design(ax)
         for name in ax.texts:  # On so small a circle the names would touch their dots.
             name.set_position(1.12 * np.array(name.get_position()))
+        for arrow in ax.patches:  # The heads carry the argument, so they must show from the back of a room.
+            arrow.set(mutation_scale=18, linewidth=1.6)
         ax.set(title="", ylim=(-1.5, 1.5))
         ax.set_title(title, loc="center")
     describe(
