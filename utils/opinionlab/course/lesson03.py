@@ -42,9 +42,14 @@ def true_scores() -> pd.Series:
     return _evenly_spread(3)
 
 
+def hire(observers: int, taste: float = 0.7, **options: Any) -> pairwise.Votes:
+    """A simulated panel's votes on every pair of encoders. An endless panel would give `true_scores`, at any taste."""
+    return pairwise.simulate(true_scores() * _widening(taste), observers, taste=taste, **options)
+
+
 def encoder_panel() -> pairwise.Votes:
     """The opening panel, picked from many because its verdict on A and B is a close call."""
-    return pairwise.simulate(true_scores() * _widening(0.7), 30, taste=0.7, rng=25)
+    return hire(30, rng=25)
 
 
 def counts_by_observer(votes: pairwise.Votes) -> Array:
@@ -77,9 +82,9 @@ def explore_resampling() -> Interactive:
         _draw_resampling,
         panels=2,
         description=f"95% intervals for one gap from {_PANELS_SHOWN} simulated panels of {_OBSERVERS} observers, made "
-        "by resampling votes (left) or observers (right). Crosses mark those that miss the dashed true gap. "
+        "by resampling votes (left) or observers (right). Arrowheads mark those that miss the dashed true gap. "
         f"The titles count {_PANELS:,} panels.",
-        taste=slider("Taste, τ (JOD)", 0.0, 1.5, 0.7, 0.1),
+        taste=slider("Taste (JOD)", 0.0, 1.5, 0.7, 0.1),
         repeats=slider("Votes by each observer", 1, _MOST_REPEATS, 15),
     )
 
@@ -108,13 +113,13 @@ def one_pair_intervals(taste: float, repeats: int) -> list[Array]:
 
 def _draw_resampling(axes: Any, taste: float, repeats: int) -> str:
     covered, rows = [], np.arange(_PANELS_SHOWN)
-    methods = zip(("Votes", "Observers"), (theme.RED, theme.BLUE), one_pair_intervals(taste, repeats), strict=True)
+    methods = zip(("Votes", "Observers"), (theme.GREY, theme.BLUE), one_pair_intervals(taste, repeats), strict=True)
     for ax, (name, colour, (low, high)) in zip(axes, methods, strict=True):
         hit = (low <= _GAP) & (high >= _GAP)
         covered.append(hit.mean())
         missed = rows[~hit[rows]]
         ax.hlines(rows, low[rows], high[rows], color=colour)
-        ax.plot(np.full(len(missed), -1.4), missed, "x", color=theme.INK)
+        ax.plot(np.full(len(missed), -1.35), missed, ">", color=theme.RED)
         ax.axvline(_GAP, **theme.line(theme.TRUTH), linewidth=1.2)
         title = f"{name} resampled: {hit.mean():.0%} hold the truth"
         theme.label(
@@ -134,7 +139,7 @@ def explore_overlap() -> Interactive:
         description="Left: 95% intervals for two scores, each with a standard error of 0.15 JOD, and any overlap "
         "shaded. Right: the 95% interval for their difference, with a line at zero.",
         gap=slider("Measured gap (JOD)", 0.0, 1.0, 0.5, 0.01),
-        correlation=slider("Correlation of the errors", -0.9, 0.9, 0.0, 0.1),
+        correlation=slider("Correlation, γ", -0.9, 0.9, 0.0, 0.1),
     )
 
 
@@ -193,10 +198,10 @@ def plot_coverage(coverage: pd.DataFrame) -> None:
     for name, role, shift in zip(coverage, roles, (-0.27, 0, 0.27), strict=True):
         ax.plot(100 * coverage[name], rows + shift, **theme.points(role), label=name)
         for share, row in zip(coverage[name], rows, strict=True):
-            ax.text(100 * share - 0.4, row + shift, f"{share:.0%}", ha="right", va="center", fontsize=8.5)
+            ax.text(100 * share - 0.5, row + shift, f"{share:.0%}", ha="right", va="center", fontsize=9)
     ax.hlines(rows[1:] - 0.5, 75, 100, color=theme.PALE, linewidth=0.8)
-    ax.axvline(95, **theme.line(theme.TRUTH), linewidth=1, zorder=0)
-    theme.label(ax, "95% intervals that hold the true score (%)", xlim=(75, 100))
+    ax.axvline(95, color=theme.GREY, linewidth=1, zorder=0)
+    theme.label(ax, "Coverage (%), with a line at the promised 95", xlim=(75, 100))
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
     describe(
         "Plain percentiles fall far short of 95% with five observers, and the model's bars fall short when tastes "
@@ -209,6 +214,7 @@ def plot_anchors(votes: pairwise.Votes) -> None:
     for ax, anchor in zip(axes, (None, "B", "J"), strict=True):
         table = pairwise.bootstrap(votes, rng=0, anchor=anchor).table
         theme.dot_plot(ax, table.index, table.score, table.low, table.high)
+        ax.axvline(0, color=theme.GREY, linewidth=1, zorder=0)
         middle = table.score.mean()
         title = "Mean at 0" if anchor is None else f"{anchor} at 0"
         theme.label(ax, "Score (JOD)", "", title, xlim=(middle - 2.4, middle + 2.4))
