@@ -64,7 +64,7 @@ def _against_camera(votes: pairwise.Votes) -> pairwise.Bootstrap:
 def _draw_leads(ax: Any, table: pd.DataFrame, pooled: pd.Series) -> None:
     """One analysis as dots on bars, under the scores from all the votes, in their fixed order."""
     table = table.loc[pooled.index]
-    ax.axvline(0, color=theme.PALE, linewidth=1, zorder=0)
+    ax.axvline(0, color=theme.GREY, linewidth=1, zorder=0)
     theme.dot_plot(ax, pooled.index, table.score.to_numpy(), table.low, table.high)
     ax.plot(pooled, np.arange(len(pooled)) - 0.3, **theme.points(theme.BASELINE))
 
@@ -111,7 +111,7 @@ def explore_scenes(votes: pairwise.Votes) -> Interactive:
     pooled = pairwise.thurstone(votes, anchor=CAMERA).table.score
     return explore(
         partial(_draw_scenes, tables=tables, pooled=pooled),
-        description="Blue dots and bars: the scale from the chosen scenes. Grey triangles: the pooled scale.",
+        description="Dots and bars: the scale from the chosen scenes. Triangles: the pooled scale.",
         use=choice("Use", ["only", "all but"]),
         scene=choice("the scene", sorted(votes.groups), "corridor"),
     )
@@ -167,7 +167,8 @@ def plot_tone_mapping() -> None:
 
 def plot_deviances(simulated: Sequence[float], fit: pairwise.GoodnessOfFit) -> None:
     ax, x = theme.axes(height=2.6), np.linspace(0, 45, 200)
-    ax.hist(simulated, np.arange(0, 46, 1.5).tolist(), density=True, color=theme.PALE, label="simulated studies")
+    edges = np.arange(0, 46, 1.5).tolist()
+    ax.hist(simulated, edges, density=True, color=theme.PALE, edgecolor=theme.GREY, label="simulated studies")
     ax.plot(x, chi2.pdf(x, fit.df), **theme.line(theme.MODEL), label=f"χ², {fit.df} degrees of freedom")
     ax.axvline(fit.deviance, **theme.line(theme.RIVAL), label="the real study")
     theme.label(ax, "Deviance", "Density", xlim=(0, 45))
@@ -309,7 +310,7 @@ lead_over_scenes = Exercise(
     hints=[
         "Adding 100 to one row changes no vote, so it must not change your answer. What in a row survives that?",
         "Subtract column `j` from column `i`. That leaves one lead per scene, and the interval is for their mean.",
-        "With `m` leads, go `t.ppf(0.975, m - 1) * leads.std(ddof=1) / np.sqrt(m)` to each side of their mean.",
+        "With `n` leads, go `student.ppf(0.975, n - 1) * leads.std(ddof=1) / np.sqrt(n)` to each side of their mean.",
     ],
     mistakes=[
         Mistake(
@@ -317,14 +318,14 @@ lead_over_scenes = Exercise(
             "You took the spread of each column on its own, which depends on where each scene's zero happens to be. "
             "Subtract within each scene first.",
         ),
-        Mistake(partial(_lead_over_scenes, ddof=0), "numpy's `std` divides by $m$. Pass `ddof=1` for $m - 1$."),
+        Mistake(partial(_lead_over_scenes, ddof=0), "numpy's `std` divides by $n$. Pass `ddof=1` for $n - 1$."),
         Mistake(
             partial(_lead_over_scenes, student=False),
-            "1.96 is for a known standard deviation. With so few scenes, Student's $t$ is much larger.",
+            "1.96 is for a known standard deviation. With so few scenes, Student's $t_{n-1}$ is much larger.",
         ),
         Mistake(
             lambda scores, i, j: _lead_over_scenes(scores, i, j, widen=np.sqrt(len(scores))),
-            "That is the spread of single scenes. Their mean is steadier, by a factor of $\\sqrt{m}$.",
+            "That is the spread of single scenes. Their mean is steadier, by a factor of $\\sqrt{n}$.",
         ),
         Mistake(lambda scores, i, j: _lead_over_scenes(scores, j, i), "That is the lead of `j` over `i`."),
     ],
