@@ -159,7 +159,7 @@ def explore_careless() -> Interactive:
         panels=2,
         widths=(3, 2),
         description="Left: each rater's share of the weight in the subject model. The careless are in the shaded "
-        "band, and a square marks anyone whom screening rejects. Right: the error of each method's scores.",
+        "band, and an open square marks anyone whom screening rejects. Right: the error of each method's scores.",
         careless=slider("Careless raters", 0, 10, 4),
         habit=choice("They press", {"any button at random": "random", "Fair every time": "fair"}),
     )
@@ -172,7 +172,7 @@ def _draw_careless(axes: Any, careless: int, habit: str) -> str:
     share, rejected = 100 * weight / weight.sum(), np.flatnonzero(screening.observers.rejected)
     axes[0].axvspan(-0.5, careless - 0.5, color=theme.PALE, linewidth=0)
     axes[0].vlines(np.arange(RATERS), 0, share, color=theme.BLUE, linewidth=7)
-    axes[0].plot(rejected, share[rejected] + 1.2, **theme.points(theme.RIVAL))
+    axes[0].plot(rejected, share[rejected] + 2.5, **theme.points(theme.RIVAL), fillstyle="none", mew=1.5)
     title = f"The careless hold {share[:careless].sum():.0f}% of the weight"
     theme.label(axes[0], "Rater", "Weight (%)", title, xlim=(-0.6, 19.6), ylim=(0, 32), xticks=[0, 5, 10, 15])
     errors = [np.std(fit.scores.to_numpy() - TRUTH) for fit in (ratings.mos(rated), ratings.mos(screening.kept), model)]
@@ -196,8 +196,9 @@ def plot_contest(errors: dict[str, pd.DataFrame]) -> None:
         low, middle, high = np.transpose([table[method].quantile([0.05, 0.5, 0.95]) for table in errors.values()])
         ax.hlines(rows + offset, low, high, color=role["color"])
         ax.plot(middle, rows + offset, **theme.points(role), label=method)
+    ax.hlines(rows[1:] - 0.5, 0, 1, color=theme.PALE, linewidth=1)
     theme.label(ax, "Error (rating points): median, and 90% of panels", xlim=(0, 1))
-    ax.legend(loc="upper right")
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
     describe(
         "The methods tie on attentive raters. The subject model is best against random presses and against "
         "four raters who always press Fair, and by far the worst against eight."
@@ -210,8 +211,10 @@ def plot_listeners(listeners: ratings.Ratings) -> None:
     theme.label(systems, "MOS, with 95% interval", title="The systems", xlim=(1, 5.1))
     observers = ratings.subject_model(listeners).observers
     rejected = observers.index.isin(ratings.screen(listeners).rejected)
-    for name, group, role in [("kept", ~rejected, theme.MODEL), ("rejected by screening", rejected, theme.RIVAL)]:
-        people.plot(observers.bias[group], observers.inconsistency[group], **theme.points(role), label=name)
+    looks = [("kept", ~rejected, theme.MODEL, "none"), ("rejected by screening", rejected, theme.RIVAL, "full")]
+    for name, group, role, fill in looks:
+        bias, inconsistency = observers.bias[group], observers.inconsistency[group]
+        people.plot(bias, inconsistency, **theme.points(role), fillstyle=fill, label=name)
     theme.label(people, "Bias (rating points)", "Inconsistency (rating points)", "The listeners", ylim=(0, 1.5))
     people.legend(loc="lower right")
     describe(
@@ -251,7 +254,7 @@ mos_interval = Exercise(
     examples=[(np.array([[3.0, 4, 5, 4], [1, 2, 3, np.nan]]),)],
     hints=[
         "You need three numbers for each row: its mean, its standard deviation, and how many ratings it really has.",
-        "`np.nanmean` and `np.nanstd` skip gaps, and `(~np.isnan(M)).sum(axis=1)` counts what is left. "
+        "`np.nanmean` and `np.nanstd` skip blanks, and `(~np.isnan(M)).sum(axis=1)` counts what is left. "
         "A 95% interval leaves 2.5% in each tail.",
         "With `n` for the counts, the reach on each side is "
         "`student.ppf(0.975, n - 1) * np.nanstd(M, axis=1, ddof=1) / np.sqrt(n)`.",
@@ -262,7 +265,7 @@ mos_interval = Exercise(
             partial(_mos_interval, root=False),
             "That is the spread of single ratings. Their mean is steadier, by a factor of $\\sqrt{n}$.",
         ),
-        Mistake(partial(_mos_interval, gaps=False), "You counted the gaps as ratings. Each item has its own $n$."),
+        Mistake(partial(_mos_interval, gaps=False), "You counted the blanks as ratings. Each item has its own $n$."),
         Mistake(
             partial(_mos_interval, multiplier=lambda n: 1.96),
             "1.96 is for a known standard deviation. Yours is estimated from a few ratings, so use `student.ppf`.",
@@ -342,7 +345,7 @@ rescore = Exercise(
     examples=[(np.array([[5.0, 2], [np.nan, 3]]), np.array([1.0, -1]), np.array([0.5, 1]))],
     hints=[
         "Both sums in the formula run over the raters who rated that item, so each row has its own total weight.",
-        "Make a table of weights as large as `M`, holding $1/v_k^2$ where there is a rating and 0 in the gaps.",
+        "Make a table of weights as large as `M`, holding $1/v_k^2$ where there is a rating and 0 in the blanks.",
         "With `w = ~np.isnan(M) / v**2`, divide `np.nansum(w * (M - b), axis=1)` by `w.sum(axis=1)`.",
     ],
     mistakes=[
@@ -356,7 +359,7 @@ rescore = Exercise(
         Mistake(lambda M, b, v: _rescore(M, -b, v), "You added the bias. A kind rater's ratings must come down."),
         Mistake(
             lambda M, b, v: ((M - b) / v**2).sum(axis=1) / (v**-2).sum(),
-            "A gap has turned its whole row into NaN. Leave it out of both sums.",
+            "A blank has turned its whole row into NaN. Leave it out of both sums.",
         ),
     ],
 )
