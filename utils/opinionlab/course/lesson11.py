@@ -71,14 +71,23 @@ def spectrum(kind: str) -> Spectrum:
     return Spectrum(truth, fitted, 100 * np.abs(fitted - truth).mean(axis=(1, 2, 3, 4)))
 
 
+# The vote and Dawid-Skene look as they do in lesson 10, and field study 12 takes all five looks from here.
+LOOKS = {
+    "vote": theme.BASELINE,
+    "Dawid-Skene": theme.MODEL,
+    "Single": theme.THIRD,
+    "Hybrid": theme.RIVAL,
+    "aggregate": theme.FOURTH,
+}
+
 # Widgets
 
 
 def explore_prior() -> Interactive:
     return explore(
         _draw_prior,
-        description="Beliefs about a judge's chance of catching an urgent message: the prior (dotted), centred on "
-        "70%, and the posterior (shaded). The dashed line is the judge's own record of one in five.",
+        description="Beliefs about a judge's chance of catching an urgent message: the prior (dotted), with a mean of "
+        "70%, and the posterior (shaded), with a dot at its mean. The upright line is her record of one in five.",
         seen=slider("Urgent messages seen", 5, 100, 5, 5),
         strength=slider("Strength of the prior, s", 5, 60, 10, 5),
     )
@@ -92,7 +101,7 @@ def _draw_prior(ax: Any, seen: int, strength: int) -> str:
     ax.plot(100 * chance, beta.pdf(chance, hits, misses), **theme.line(theme.BASELINE))
     ax.plot(100 * chance, posterior, **theme.line(theme.MODEL))
     ax.fill_between(100 * chance, posterior, color=theme.SKY, alpha=0.35, linewidth=0)
-    ax.axvline(20, **theme.line(theme.TRUTH), linewidth=1.2)
+    ax.axvline(20, color=theme.INK, linewidth=1.2)
     ax.plot(100 * mean, 0, **theme.points(theme.MODEL), clip_on=False, zorder=3)
     ax.text(19, 11, "own record", ha="right")
     ax.text(70, beta.pdf(0.71, hits, misses) + 1, "prior", color=theme.GREY)
@@ -123,11 +132,11 @@ def _draw_spectrum(axes: Any, strength: float, kind: str) -> str:
     entries, curve = axes
     (truth, fitted, error), at = spectrum(kind), STRENGTHS.index(strength)
     true, estimated = (100 * np.einsum("jkk->jk", theta).ravel() for theta in (truth[0], fitted[at, 0]))
-    entries.plot([0, 100], [0, 100], **theme.line(theme.TRUTH), linewidth=1)
-    entries.plot(true, estimated, **theme.points(theme.MODEL), markersize=4, alpha=0.7)
+    entries.plot([0, 100], [0, 100], **theme.line(theme.TRUTH), linewidth=1.2)
+    entries.plot(true, estimated, **theme.points(LOOKS["Hybrid"]), markersize=4, alpha=0.7)
     theme.label(entries, "True chance of a right answer (%)", "Fitted chance (%)", xlim=(-3, 103), ylim=(-3, 103))
-    curve.plot(error, **theme.line(theme.MODEL))
-    curve.plot(at, error[at], **theme.points(theme.MODEL), markersize=9)
+    curve.plot(error, **theme.line(LOOKS["Hybrid"]))
+    curve.plot(at, error[at], **theme.points(LOOKS["Hybrid"]), markersize=9)
     curve.set_xticks([0, 2, 4, 6, 8], ["0\nDawid-Skene", "1", "10", "100", "1,000\n≈ Single"])
     curve.set_yticks([0, 5, 10, 15, 20])
     theme.label(curve, "Strength, s", "Parameter error (points)", xlim=(-0.4, 8.6), ylim=(0, 20))
@@ -138,15 +147,14 @@ def _draw_spectrum(axes: Any, strength: float, kind: str) -> str:
 
 
 def plot_judges(matrices: Array, name: str) -> None:
-    panels = plt.subplots(1, 3, figsize=(7.4, 2.7), sharey=True)[1]
+    figure, panels = plt.subplots(1, 3, figsize=(7.4, 2.7), sharey=True)
+    figure.suptitle(f"{name} (% of each row)", x=0.01, ha="left", fontsize=11)
     for ax, judge, theta in zip(panels, NAMES, matrices, strict=True):
         theme.heat_map(ax, 100 * theta, CLASSES, CLASSES, ".0f", top=100)
-        theme.label(ax, "Answer", "Truth" if ax is panels[0] else "", f"{judge} (%)")
+        ax.set_xticks(range(3), CLASSES, rotation=0, ha="center")
+        theme.label(ax, "Answer", "Truth" if ax is panels[0] else "", judge)
     caught = ", ".join(f"{judge} {theta[0, 0]:.0%}" for judge, theta in zip(NAMES, matrices, strict=True))
     describe(f"{name}: three confusion matrices. Urgent messages called urgent: {caught}.")
-
-
-_ROLES = {"vote": theme.BASELINE, "Dawid-Skene": theme.RIVAL, "Single": theme.THIRD, "Hybrid": theme.MODEL}
 
 
 def plot_contest(results: pd.DataFrame) -> None:
@@ -154,11 +162,13 @@ def plot_contest(results: pd.DataFrame) -> None:
     labels, parameters = plt.subplots(1, 2, figsize=(7.6, 3.7))[1]
     sizes = sorted(set(results["items"]))
     for ax, column in [(labels, "accuracy"), (parameters, "error")]:
-        for method, role in _ROLES.items():
+        for place, method in enumerate(results.method.unique()):
             by_size = (100 * results[results.method == method].set_index("items")[column]).groupby("items")
             mean, margin = by_size.mean(), 2 * by_size.sem()
-            ax.plot(mean, **role, label=method if ax is labels else None)
-            ax.fill_between(mean.index, mean - margin, mean + margin, color=role["color"], alpha=0.13, linewidth=0)
+            # A small step sideways keeps one method's bars off another's.
+            beside, name = mean.index * 1.07 ** (place - 1.5), method if ax is labels else None
+            ax.plot(beside, mean, **LOOKS[method], label=name)
+            ax.vlines(beside, mean - margin, mean + margin, color=LOOKS[method]["color"], linewidth=1.2)
         ax.set_xscale("log")
         ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
         ax.minorticks_off()
@@ -167,13 +177,13 @@ def plot_contest(results: pd.DataFrame) -> None:
         (labels, 100 * SHARES[2], "always “routine”", -1.3),
         (parameters, prior_alone, "the prior alone", 1.0),
     ]:
-        ax.axhline(level, color=theme.GREY, linewidth=0.8)
-        ax.text(sizes[-1], level + shift, text, ha="right", color=theme.GREY, fontsize=9)
+        ax.axhline(level, color=theme.GREY, linewidth=1.2, zorder=0)
+        ax.text(sizes[-1], level + shift, text, ha="right", fontsize=9)
     theme.label(labels, "Messages", "Right labels (%)", "Label recovery")
     theme.label(parameters, "Messages", "Mean absolute error (points)", "Parameter error", ylim=(0, None))
     labels.figure.legend(loc="outside lower center", ncols=4)
     describe(
-        "Means, with bands of two standard errors. Dawid-Skene starts below the vote and ends above it, level with "
+        "Means, with bars of two standard errors. Dawid-Skene starts below the vote and ends above it, level with "
         "Hybrid, which is never below it. Single's parameter error levels off while the other two keep falling."
     )
 
