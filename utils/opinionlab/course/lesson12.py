@@ -11,11 +11,13 @@ from scipy.special import entr
 
 from opinionlab import crowd, theme
 from opinionlab.arrays import Array, Seed
+from opinionlab.course.lesson11 import LOOKS
 from opinionlab.notebook import Exercise, Interactive, Mistake, Question, choice, describe, explore, slider
 
+_HOLLOW = {"markerfacecolor": "white"}
 _KINDS = {"unclear": theme.BASELINE, "sound": theme.MODEL, "biased": theme.THIRD, "spammer": theme.RIVAL}
-_PLANS = {"vote": theme.BASELINE, "evenly": theme.MODEL, "by gain": theme.THIRD}
-_PLAN_NAMES = {"vote": "vote, spent evenly", "evenly": "aggregate, evenly", "by gain": "aggregate, by gain"}
+_PLANS = {"vote": LOOKS["vote"], "evenly": LOOKS["aggregate"] | _HOLLOW, "by gain": LOOKS["aggregate"]}
+_PLAN_NAMES = {"vote": "vote, evenly", "evenly": "aggregate, evenly", "by gain": "aggregate, by gain"}
 _ACCURACY = "Agreement with gold (%)"
 
 # Replaying the study
@@ -43,9 +45,9 @@ def explore_splits(scores: pd.DataFrame) -> Interactive:
     studies = {size: 100 * part for size, part in scores.groupby(level=0)}
     return explore(
         partial(_draw_splits, studies=studies),
-        size=(7.6, 3.5),
-        description="Each mark is one split, and each black tick a mean. Blue circles: fitted to the test items "
-        "alone. Red squares below them: learnt on the training items first. The dotted line is the vote's mean.",
+        size=(7.6, 3.9),
+        description="Each mark is one split, and each upright tick a mean. Hollow marks: fitted to the test items "
+        "alone. Filled marks below them: learnt on the training items first. The dotted line is the vote's mean.",
         items=choice("Items in the study", list(studies), scores.index.unique(0).max()),
     )
 
@@ -55,15 +57,15 @@ def _draw_splits(ax: Any, items: int, studies: Mapping[Any, pd.DataFrame]) -> st
     models, vote = scores.columns.unique(0), scores["vote", "alone"].mean()
     # Small test sets give few distinct scores, so the marks are fanned out to keep them apart.
     fan = np.linspace(-0.1, 0.1, len(scores))
-    for way, role, shift in [("alone", theme.MODEL, -0.18), ("learnt", theme.RIVAL, 0.18)]:
+    for way, fill, shift in [("alone", _HOLLOW, -0.2), ("learnt", {}, 0.2)]:
         own = scores.xs(way, axis=1, level=1)
         rows = models.get_indexer(own.columns) + shift
-        look = theme.points(role) | {"markersize": 3.5, "alpha": 0.5, "markeredgewidth": 0}
-        ax.plot(own.to_numpy().ravel(), (rows + fan[:, None]).ravel(), **look)
-        ax.vlines(own.mean(), rows - 0.17, rows + 0.17, color=theme.INK, zorder=3)
-    ax.text(12, 1 - 0.18, "alone", color=theme.BLUE, va="center")
-    ax.text(12, 1 + 0.22, "learnt first", color=theme.RED, va="center")
-    ax.axvline(vote, **theme.line(theme.BASELINE), linewidth=1)
+        for row, name, values in zip(rows, own.columns, own.to_numpy().T, strict=True):
+            ax.plot(values, row + fan, **theme.points(LOOKS[name.split(",")[0]]), **fill, markersize=4)
+        ax.vlines(own.mean(), rows - 0.19, rows + 0.19, color=theme.INK, linewidth=2.2, zorder=3)
+    ax.text(12, 1 - 0.2, "hollow: alone", va="center")
+    ax.text(12, 1 + 0.24, "filled: learnt first", va="center")
+    ax.axvline(vote, **theme.line(theme.BASELINE), zorder=1)
     theme.name_rows(ax, models)
     theme.label(ax, _ACCURACY, title=f"{items - items // 3:,} items to train, {items // 3} to test", xlim=(10, 102))
     alone, learnt = scores["aggregate"].mean()
@@ -87,8 +89,10 @@ def _draw_budget(ax: Any, budget: float, mean: pd.DataFrame, low: pd.DataFrame, 
     for plan, role in _PLANS.items():
         ax.fill_between(shown, low[plan][shown], high[plan][shown], color=role["color"], alpha=0.15, linewidth=0)
         ax.plot(mean[plan][shown], **role)
-        ax.text(5.08, mean[plan].iloc[-1], _PLAN_NAMES[plan], color=role["color"], va="center")
-    ax.axvline(budget, color=theme.PALE, linewidth=1, zorder=0)
+        ax.text(5.08, mean[plan].iloc[-1], _PLAN_NAMES[plan], va="center")
+    ax.axvspan(1.9, budget, color=theme.PALE, alpha=0.5, linewidth=0, zorder=0)
+    if budget >= 3.5:
+        ax.text((1.9 + budget) / 2, 65, "Slide left to uncover\nthe smaller budgets", ha="center", va="center")
     theme.label(ax, "Labels per item, on average", _ACCURACY, xlim=(1.9, 5.9), ylim=(40, 90), xticks=[2, 3, 4, 5])
     vote, evenly, by_gain = mean.loc[budget, list(_PLANS)]
     return (
@@ -105,17 +109,18 @@ def plot_judges(judges: pd.DataFrame) -> None:
     figure, axes = plt.subplots(1, 2, figsize=(7.6, 3.4), sharey=True)
     titles = {"vote": "Agreement with the vote", "accuracy": "The model's estimate"}
     for ax, (column, title) in zip(axes, titles.items(), strict=True):
-        ax.plot([0, 100], [0, 100], **theme.line(theme.TRUTH), linewidth=1)
+        ax.plot([0, 100], [0, 100], **theme.line(theme.TRUTH), linewidth=1.2)
         for kind, role in _KINDS.items():
             own = judges[judges.kind == kind]
-            look = {"color": role["color"], "marker": role["marker"], "alpha": 0.7, "linewidths": 0}
+            face = "none" if kind in ("unclear", "sound") else role["color"]
+            look = {"edgecolors": role["color"], "facecolors": face, "marker": role["marker"], "alpha": 0.85}
             ax.scatter(100 * own.gold, 100 * own[column], 8 + 2 * np.sqrt(own.labels), **look, label=kind)
         theme.label(ax, _ACCURACY, title=title, xlim=(0, 90), ylim=(0, 90))
     axes[0].set_ylabel("Accuracy, estimated without gold (%)")
     figure.legend(*axes[1].get_legend_handles_labels(), loc="outside right center")
     vote, model = 100 * judges[["vote", "accuracy"]].sub(judges.gold, axis=0).abs().mean()
     describe(
-        f"The {len(judges)} judges with at least {judges.labels.min()} labels; larger marks gave more. On the dashed "
+        f"The {len(judges)} busiest judges; larger marks gave more labels. On the dashed "
         f"line an estimate equals gold. The average miss is {vote:.0f} points on the left and {model:.0f} on the right."
     )
 
@@ -133,8 +138,11 @@ def plot_confusions(matrices: Mapping[str, pd.DataFrame]) -> None:
 def plot_leads(finding: pd.DataFrame) -> None:
     """`finding` has a row for each (yardstick, model), and the columns `lead`, `low` and `high`."""
     ax, names = theme.axes(width=7.2, height=2.3), [f"{model} against {stick}" for stick, model in finding.index]
-    ax.axvline(0, **theme.line(theme.BASELINE), linewidth=1)
-    theme.dot_plot(ax, names, finding.lead.to_numpy(), finding.low, finding.high)
+    ax.axvline(0, **theme.line(theme.BASELINE))
+    places, models = theme.name_rows(ax, names), finding.index.get_level_values("model")
+    for row, model, (lead, low, high) in zip(places, models, finding.to_numpy(), strict=True):
+        ax.hlines(row, low, high, color=LOOKS[model]["color"])
+        ax.plot(lead, row, **theme.points(LOOKS[model]), markersize=7)
     theme.label(ax, "Lead over the vote (points), with 95% interval")
     rows = zip(names, finding.to_numpy(), strict=True)
     describe("; ".join(f"{name}: {lead:.1f} ({low:.1f} to {high:.1f})" for name, (lead, low, high) in rows) + ".")
