@@ -115,7 +115,7 @@ def _draw_service(axes: Any, table: int, served: bool, **tray: bool) -> str:
         (0.5, 1.5, "RIGHT", ordered & brought, theme.BLUE),
         (1.5, 1.5, "FORGOTTEN", ordered & ~brought, theme.RED),
         (0.5, 0.5, "EXTRA", ~ordered & brought, theme.RED),
-        (1.5, 0.5, "RIGHTLY LEFT", ~ordered & ~brought, theme.GREY),
+        (1.5, 0.5, "RIGHTLY LEFT", ~ordered & ~brought, theme.INK),
     ]:
         dishes = textwrap.fill(", ".join(np.array(MENU)[which]), 22)
         outcome.text(x, y, f"{name}: {which.sum()}\n{dishes}", ha="center", va="center", color=colour, fontsize=9)
@@ -157,9 +157,10 @@ def explore_costs() -> Interactive:
     return explore(
         _draw_costs,
         panels=2,
-        description="Left: the waiter's scores for ordered and other dishes, with the mistakes shaded; the tallest "
-        "bars are cut off. Right: the cost of every threshold when an extra dish costs £1; the dot is yours.",
-        threshold=slider("Threshold", 0.02, 0.98, 0.5, 0.02),
+        description="Left: the waiter's scores, with the tallest bars cut off. The shaded dishes are mistakes: "
+        "forgotten to the left of the threshold, and extra to the right. Right: the cost of every threshold when an "
+        "extra dish costs £1; the dot is yours.",
+        threshold=slider("Threshold, t", 0.02, 0.98, 0.5, 0.02),
         price=slider("A forgotten dish costs (£)", 1, 12, 2),
     )
 
@@ -182,7 +183,7 @@ def _draw_costs(axes: Any, threshold: float, price: int) -> str:
         x, y = np.repeat(edges, 2)[1:-1], np.repeat(heights, 2)
         scores.plot(x, y, **theme.line(role), linewidth=1.3)
         scores.fill_between(x[2 * start : 2 * stop], y[2 * start : 2 * stop], color=role["color"], alpha=0.4, lw=0)
-    scores.axvline(threshold, color=theme.INK, linewidth=1)
+    scores.axvline(threshold, color=theme.INK, linewidth=1.3)
     scores.text(0.15, 0.36, "not ordered", color=theme.RED)
     scores.text(0.95, 0.24, "ordered", color=theme.BLUE, ha="right")
     theme.label(scores, "Score", "Dishes per table", xlim=(0, 1), ylim=(0, 0.45))
@@ -284,7 +285,8 @@ f_score = Exercise(
     may_not_call=SKLEARN_METRICS,
     hints=[
         "Write $1/P$ and $1/R$ in counts. They have the same denominator, so they are easy to add.",
-        "$1/P + \\beta^2/R = \\big((TP + FP) + \\beta^2 (TP + FN)\\big) / TP$. Put that into the formula.",
+        "$1/P + \\beta^2/R = \\big((\\mathrm{TP} + \\mathrm{FP}) + \\beta^2 (\\mathrm{TP} + \\mathrm{FN})\\big) "
+        "/ \\mathrm{TP}$. Put that into the formula.",
         "The top is `(1 + beta**2) * tp`. The bottom is the same, plus `fp`, plus `beta**2 * fn`.",
     ],
     mistakes=[
