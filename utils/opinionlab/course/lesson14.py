@@ -56,7 +56,7 @@ def explore_threshold() -> Interactive:
         widths=(2, 3),
         description="Left: twelve cards by score. Discs are eights, squares are not, and those on or above the line "
         "are filled. Right: the points so far, with the latest ringed. The hollow corner is only a convention.",
-        threshold=slider("Threshold", 0.05, 1.0, 0.65, 0.05),
+        threshold=slider("Threshold, t", 0.05, 1.0, 0.65, 0.05),
     )
 
 
@@ -67,7 +67,7 @@ def _draw_threshold(axes: Any, threshold: float) -> str:
     for kind, role in [(CARD_TRUTH, theme.MODEL), (~CARD_TRUTH, theme.RIVAL)]:
         for which, face in [(kind & called, role["color"]), (kind & ~called, "white")]:
             cards.plot(place[which], CARD_SCORES[which], **theme.points(role), markersize=8, markerfacecolor=face)
-    cards.axhline(threshold, color=theme.INK, linewidth=1, zorder=1)
+    cards.axhline(threshold, color=theme.INK, linewidth=1.3, zorder=1)
     now, passed = curve.at(threshold), curve.thresholds >= threshold
     title = f"{now.tp} right, {now.fp} extra, {now.fn} missed"
     theme.label(cards, "Card", "Score", title, xlim=(0.3, 12.7), ylim=(0, 1.05), xticks=[1, 4, 8, 12])
@@ -133,7 +133,7 @@ def explore_prevalence() -> Interactive:
         panels=2,
         description="One simulated model, as a ROC curve and as a precision-recall curve. The dots are the same "
         "threshold, and the dotted lines are guessing.",
-        percent=slider("Prevalence (%)", 0.5, 50.0, 10.0, 0.5),
+        percent=slider("Prevalence, ρ (%)", 0.5, 50.0, 10.0, 0.5),
     )
 
 
@@ -149,7 +149,7 @@ def _draw_prevalence(axes: Any, percent: float) -> str:
         ax.plot([0, 1], guess, **theme.line(theme.BASELINE))
         ax.plot(x, y, **theme.line(theme.MODEL))
         ax.plot(*point, **theme.points(theme.MODEL), markersize=9)
-    theme.label(roc, "False positive rate", "Recall", f"ROC area {auc:.2f}", **_SQUARE)
+    theme.label(roc, "False positive rate, f", "Recall", f"ROC area {auc:.2f}", **_SQUARE)
     theme.label(plane, "Recall", "Precision", f"AP {ap:.2f}", **_SQUARE)
     return f"At a prevalence of {percent:.1f}%, the marked threshold has a precision of {marked:.0%}."
 
@@ -180,7 +180,7 @@ def plot_between(recall: Array, precision: Array) -> None:
     tp, fp = 5 + 15 * chance, 180 * chance
     ax.plot([0.25, 1], [1, 0.1], **theme.RIVAL, label="the straight line")
     ax.plot(tp / 20, tp / (tp + fp), **theme.line(theme.TRUTH), label="the formula")
-    ax.plot(recall, precision, **theme.points(theme.MODEL), markersize=3, alpha=0.6, label="tossing coins")
+    ax.plot(recall, precision, **theme.points(theme.MODEL), markersize=3.5, alpha=0.8, label="tossing coins")
     theme.label(ax, "Recall", "Precision", **_SQUARE)
     ax.legend(loc="upper right")
     describe("Between two thresholds, the precision that can be had plunges at once, far below the straight line.")
@@ -322,7 +322,7 @@ precision_elsewhere = Exercise(
     examples=[(0.9, 0.5, 0.1), (0.8, 0.2, 0.2)],
     hints=[
         "You need only the ratio of $R$ to $f$. Work out the odds, $P / (1 - P)$, from the formula.",
-        "The odds are $\\frac{\\pi}{1 - \\pi} \\cdot \\frac{R}{f}$, and the second factor is the same in both places.",
+        "The odds are $\\frac{\\rho}{1 - \\rho} \\cdot \\frac{R}{f}$, and the second factor does not change.",
         "Divide the precision's odds by the odds of `old`, multiply by those of `new`, and return `odds / (1 + odds)`.",
     ],
     mistakes=[
