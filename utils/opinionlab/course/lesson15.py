@@ -69,7 +69,7 @@ def explore_overlap() -> Interactive:
         panels=2,
         widths=(1, 1.3),
         description="Left: the true box (dashed), the prediction (solid) and their intersection (hatched). "
-        "Right: the IoU as the prediction slides sideways. The dotted line is the usual pass mark.",
+        "Right: the IoU as the prediction slides sideways. The level line is the usual pass mark.",
         right=slider("Shift right (% of side)", -60, 60, 10),
         down=slider("Shift down (% of side)", -60, 60, 10),
         side=slider("Side of prediction (%)", 50, 160, 100),
@@ -91,7 +91,7 @@ def _draw_overlap(axes: Any, right: int, down: int, side: int) -> str:
     slid = detection.iou(true, guess + np.outer(shifts - right, [1, 0, 1, 0]), "xyxy")[0]
     slide.plot(shifts, slid, **theme.line(theme.MODEL))
     slide.plot(right, value, **theme.points(theme.MODEL), markersize=8)
-    slide.axhline(0.5, **theme.line(theme.BASELINE))
+    slide.axhline(0.5, color=theme.GREY, linewidth=1.2, zorder=1)
     theme.label(slide, "Shift right (% of the true side)", "IoU", xlim=(-62, 62), ylim=(0, 1.05))
     return f"The prediction covers {width * height / 100:.0f}% of the true box, and their IoU is {value:.2f}."
 
@@ -103,10 +103,10 @@ def explore_two_thresholds() -> Interactive:
         panels=2,
         widths=(1, 1.5),
         size=(7.6, 3.4),
-        description="Left: the true boxes in grey, hits in solid green and false boxes in broken red. Right: a "
+        description="Left: the true boxes are shaded, hits have solid edges and false boxes broken ones. Right: a "
         "point for each box, with a ring on the last that is kept. The shaded area is the average precision.",
-        iou=slider("IoU threshold", 0.3, 0.9, 0.5, 0.05),
-        confidence=slider("Confidence threshold", 0.0, 0.95, 0.5, 0.05),
+        iou=slider("IoU threshold, τ", 0.3, 0.9, 0.5, 0.05),
+        confidence=slider("Confidence threshold, t", 0.0, 0.95, 0.5, 0.05),
     )
 
 
@@ -114,11 +114,12 @@ def _draw_two_thresholds(axes: Any, iou: float, confidence: float, scene: detect
     left, right = axes
     matches, confidence = detection.match(scene, iou), round(confidence, 2)
     curve, kept = matches.curve(), np.flatnonzero(confidence <= SCORES)
-    for x1, y1, x2, y2 in TRUE_BOXES:
-        left.add_patch(Rectangle((x1, y1), x2 - x1, y2 - y1, facecolor=theme.PALE, edgecolor=theme.GREY, lw=0.5))
+    for number, (x1, y1, x2, y2) in enumerate(TRUE_BOXES):
+        left.add_patch(Rectangle((x1, y1), x2 - x1, y2 - y1, facecolor=theme.PALE, edgecolor=theme.GREY, lw=1))
+        left.text((x1 + x2) / 2, (y1 + y2) / 2, str(number), ha="center", va="center")
     for k in kept:
         look = _HIT if matches.hit[k] else _FALSE
-        _box(left, PREDICTED_BOXES[k], **look, linewidth=1.4)
+        _box(left, PREDICTED_BOXES[k], **look, linewidth=1.8)
         left.text(*_LETTER_PLACES[k], LETTERS[k], color=look["color"], ha="center", va="center")
     counts = curve.at(confidence)
     _as_picture(left, (147, 120), f"Hits {counts.tp}, false {counts.fp}, missed {counts.fn}")
@@ -130,7 +131,8 @@ def _draw_two_thresholds(axes: Any, iou: float, confidence: float, scene: detect
 
 def explore_detector(find_regions: Callable[..., Array], picture: Array, outlines: Array) -> Interactive:
     true_edges = _edges(outlines)
-    palette = (255 * to_rgba_array(["white", theme.ORANGE, theme.GREEN, theme.INK])).astype(np.uint8)
+    palette = (255 * to_rgba_array(["white", theme.ORANGE, theme.GREEN, theme.INK, "#FFF1D0"])).astype(np.uint8)
+    stripes = np.indices(picture.shape).sum(axis=0) % 8 < 4
     regions_at = cache(partial(find_regions, picture))
 
     def draw(axes: Any, brightness: int, peel: int, score: str) -> str:
@@ -141,6 +143,7 @@ def explore_detector(find_regions: Callable[..., Array], picture: Array, outline
         boxes = detection.from_arrays([{"masks": outlines}], [{"masks": regions, "scores": scores}])
         matches = detection.match(boxes, rule="voc")
         kinds = np.append(0, 1 + matches.hit).astype(np.uint8)[regions]
+        kinds[stripes & (kinds == 1)] = 4
         kinds[_edges(regions)], kinds[true_edges] = 0, 3
         axes[0].imshow(palette.take(kinds, axis=0), interpolation="nearest")
         found, curve = f"{matches.found.sum()} of {len(matches.found)}", matches.curve()
@@ -157,8 +160,8 @@ def explore_detector(find_regions: Callable[..., Array], picture: Array, outline
         panels=2,
         widths=(2.4, 1),
         size=(7.6, 2.7),
-        description="Left: the annotators' outlines in black, over the regions: hits in green and false ones in "
-        "lighter orange. Right: the regions' precision and recall, at IoU 0.5.",
+        description="Left: the annotators' outlines over the regions, of which hits are solid and false ones "
+        "striped. Right: the regions' precision and recall, at IoU 0.5.",
         brightness=slider("Brightness needed", 30, 60, 35, 5),
         peel=slider("Peel (pixels)", 0, 8, 0),
         score=choice("Score by", {"typical size": "size", "mean brightness": "brightness"}),
@@ -179,8 +182,10 @@ def plot_scene() -> None:
         truth.text(*(corners[:2] + corners[2:]) / 2, str(k), ha="center", va="center", fontsize=12)
     for corners, (x, y), letter, score in zip(PREDICTED_BOXES, _LETTER_PLACES, LETTERS, SCORES, strict=True):
         _box(predictions, corners, **theme.line(theme.MODEL), linewidth=1.2)
-        outwards = -2 if letter == "A" else 3
+        outwards = {"A": -2, "D": 6}.get(letter, 3)
         predictions.text(x + outwards, y, f"{letter}\n{score:.2f}", ha="center", va="center", fontsize=9)
+    # D lies inside A, so its name needs a pointer.
+    predictions.plot([108, 116], [100, 97], color=theme.INK, linewidth=1.2)
     describe(
         "A (loosely) and D (tightly) surround nucleus 3. B fits nucleus 0. C takes in both 1 and 2. "
         "E is a little off nucleus 4. F surrounds nothing."
