@@ -60,8 +60,8 @@ def explore_set_size(boxes: detection.Boxes) -> Interactive:
     scores = {size: subset_scores(boxes, size) for size in SET_SIZES}
     return explore(
         partial(_draw_set_size, scores=scores, whole=detection.voc(boxes).mean_ap),
-        description=f"VOC's mAP on {SUBSETS} random subsets of the images. The blue line is their mean, and the dashed "
-        "line is the mAP of all 100 images.",
+        description=f"VOC's mAP on {SUBSETS} random subsets of the images. Two lines mark their mean and the "
+        "mAP of all 100 images.",
         size=(7.6, 2.8),
         images=slider("Images", SET_SIZES[0], SET_SIZES[-1], 50, SET_SIZES.step),
     )
@@ -71,7 +71,9 @@ def _draw_set_size(ax: Any, images: int, scores: Mapping[int, Array], whole: flo
     own = scores[images]
     counts, edges = np.histogram(own, np.linspace(0.3, 1, 29))
     ax.stairs(100 * counts / len(own), edges, fill=True, color=theme.SKY, alpha=0.6)
-    ax.axvline(whole, **theme.line(theme.TRUTH))
+    ax.axvline(whole, **theme.line(theme.RIVAL))
+    ax.text(whole - 0.007, 64, "all 100 images", ha="right")
+    ax.text(max(own.mean(), whole) + 0.007, 64, "mean of the subsets")
     ax.axvline(own.mean(), **theme.line(theme.MODEL))
     theme.label(ax, "mAP of the subset", "Subsets (%)", f"Subsets of {images} images", xlim=(0.3, 1), ylim=(0, 70))
     return f"On {images} images mAP averages {own.mean():.2f}, with a standard deviation of {own.std():.2f}."
@@ -89,7 +91,7 @@ def explore_labels(boxes: detection.Boxes) -> Interactive:
         partial(_draw_labels, curves=curves),
         panels=2,
         description=f"mAP at each IoU threshold under COCO's rules, averaged over {REPEATS} simulated annotators. "
-        "Blue circles: against damaged labels. Dashed: against the labels as published.",
+        "Circles: against damaged labels. Dashed: against the labels as published.",
         kind=choice("Damage", DAMAGES),
         percent=slider("Amount (%)", 0, PERCENTAGES[-1], 5, PERCENTAGES.step),
     )
@@ -111,7 +113,7 @@ def _draw_labels(axes: Any, kind: str, percent: int, curves: Mapping[tuple[str, 
 def plot_thresholds(by_threshold: pd.Series) -> None:
     ax, mean = theme.axes(height=2.8), by_threshold.mean()
     ax.plot(by_threshold.index, by_threshold, **theme.MODEL)
-    ax.axhline(mean, **theme.line(theme.BASELINE))
+    ax.axhline(mean, color=theme.GREY, linewidth=1.2, zorder=1)
     ax.text(0.5, mean - 0.02, f"COCO's AP, the mean of the ten: {mean:.2f}", va="top")
     theme.label(ax, "IoU threshold", "mAP", ylim=(-0.02, 0.7), xticks=by_threshold.index)
     describe(
@@ -124,12 +126,12 @@ def plot_classes(classes: pd.DataFrame) -> None:
     table = classes.sort_values("estimate", ascending=False)
     ax = theme.axes(height=4.8)
     names = [f"{name} ({count})" for name, count in table.images.items()]
-    ax.axvline(table.estimate.mean(), **theme.line(theme.BASELINE))
+    ax.axvline(table.estimate.mean(), color=theme.GREY, linewidth=1.2, zorder=1)
     theme.dot_plot(ax, names, table.estimate.to_numpy(), table.low, table.high)
     theme.label(ax, "AP under VOC's rules, with 95% interval", "Class (images that hold it)", xlim=(-0.02, 1.02))
     describe(
         f"AP runs from {table.estimate.iloc[0]:.2f} for {table.index[0]} to {table.estimate.iloc[-1]:.2f} for "
-        f"{table.index[-1]}, and most intervals are very wide. The dotted line is the mean over classes."
+        f"{table.index[-1]}, and most intervals are very wide. The upright line is the mean over classes."
     )
 
 
@@ -170,7 +172,7 @@ best_ap = Exercise(
     hints=[
         "Fix one threshold. Where in the ranking do the hits lie, and what is the precision at each of them?",
         "Every hit comes before every failure, so the curve is a rectangle of height 1. How wide is it?",
-        "At a threshold `t`, AP is `np.sum(ious >= t) / objects`. Take the mean over the thresholds.",
+        "At a threshold `tau`, AP is `np.sum(ious >= tau) / objects`. Take the mean over the thresholds.",
     ],
     mistakes=[
         Mistake(
@@ -183,7 +185,7 @@ best_ap = Exercise(
         ),
         Mistake(
             lambda ious, objects, thresholds: np.mean(
-                [(ious >= t).mean() * (ious >= t).sum() / objects for t in thresholds]
+                [(ious >= tau).mean() * (ious >= tau).sum() / objects for tau in thresholds]
             ),
             "You used the precision at the end of the list. The failures come last, after all the area is earned.",
         ),
