@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from inspect import signature
 from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
@@ -149,14 +150,20 @@ def chance_of_each(X: Array, tags: Array, new: Array, C: float) -> Array:
     return chances
 
 
+def listed(rankings: list[list[list[str]]]) -> Array:
+    """The share of each scene's rankers who listed each label."""
+    return np.array([[np.mean([name in one for one in panel]) for name in SCENERY] for panel in rankings])
+
+
 def majority(rankings: list[list[list[str]]]) -> Array:
     """True where more than half of a scene's rankers listed the label."""
-    return np.array([[np.mean([name in one for one in panel]) > 0.5 for name in SCENERY] for panel in rankings])
+    return listed(rankings) > 0.5
 
 
 def contest(simulate: Callable[[int], World], *methods: Callable[[Array, Any, Array], Any]) -> pd.DataFrame:
     """Wrong answers (%), with a row for each of twelve worlds and a column for the baseline and for each method."""
-    names = [method.__name__.replace("multi_", "multi-").replace("_", " ") for method in methods]
+    spelt = {"multi_label": "multi-label", "regress": "regression"}
+    names = [spelt.get(method.__name__, method.__name__.replace("_", " ")) for method in methods]
     rows = []
     for world in map(simulate, range(12)):
         answers = [world.baseline, *(method(world.X, world.said, world.new) for method in methods)]
@@ -164,9 +171,22 @@ def contest(simulate: Callable[[int], World], *methods: Callable[[Array, Any, Ar
     return pd.DataFrame(rows, columns=["mean distribution", *names])
 
 
-def gain(errors: pd.DataFrame) -> pd.Series:
-    """The last method's lead over the one before it, in points, with a 95% interval from the paired worlds."""
-    without, with_it = errors.iloc[:, -2], errors.iloc[:, -1]
+def lost_to_tuning(simulate: Callable[[int], World], *methods: Callable[..., Any]) -> float:
+    """The most that any method gains, in twelve fresh worlds, from a third or three times its last default."""
+    worlds, losses = [simulate(seed) for seed in range(100, 112)], []
+    for method in methods:
+        setting = list(signature(method).parameters.values())[-1].default
+        wrong = [
+            np.mean([world.wrong(np.asarray(method(world.X, world.said, world.new, value))) for world in worlds])
+            for value in (setting, setting / 3, setting * 3)
+        ]
+        losses.append(wrong[0] - min(wrong))
+    return float(max(losses))
+
+
+def gain(errors: pd.DataFrame, rival: str | None = None, method: str | None = None) -> pd.Series:
+    """A method's lead in points, with a 95% interval from the paired worlds: by default the second's over the first."""
+    without, with_it = errors[rival or errors.columns[1]], errors[method or errors.columns[2]]
     lead = without - with_it
     margin = student.ppf(0.975, len(lead) - 1) * sem(lead)
     figures = [without.mean(), with_it.mean(), lead.mean(), lead.mean() - margin, lead.mean() + margin]
@@ -202,7 +222,7 @@ def _bars(ax: Any, degrees: Array, names: list[str], title: str, top: float) -> 
     """Solid bars above the virtual label, hollow ones below it. Returns the former's names, strongest first."""
     rows, above = theme.name_rows(ax, names), degrees[:-1] > degrees[-1]
     ax.barh(rows, degrees[:-1], color=np.where(above, theme.BLUE, "white"), edgecolor=theme.BLUE)
-    ax.axvline(degrees[-1], **theme.line(theme.RIVAL))
+    ax.axvline(degrees[-1], color=theme.INK, linewidth=2)
     theme.label(ax, "Description degree", title=title, xlim=(0, top))
     return [names[j] for j in virtual.ranking(degrees)[0]]
 
@@ -214,7 +234,7 @@ def explore_face() -> Interactive:
         widths=(4, 4, 5),
         size=(7.6, 2.5),
         description="A cartoon face, its three scores divided by their sum, and the same with a virtual label, "
-        "whose degree is the broken line. Solid bars pass the line.",
+        "whose degree is the upright line. Solid bars pass the line.",
         intensity=slider("Intensity of the expression", 0.1, 1.0, 1.0, 0.05),
         threshold=slider("Threshold, t", 0.5, 3.0, THRESHOLD, 0.1),
     )
@@ -242,7 +262,7 @@ def explore_rankers() -> Interactive:
         _draw_rankers,
         panels=2,
         description="One simulated scene, whose true ranking is sky, water, mountain, cloud. Left: the points that "
-        "each ranker gives, darker for more. Right: the merged distribution; the broken line is the virtual label.",
+        "each ranker gives, darker for more. Right: the merged distribution; the upright line is the virtual label.",
         panel=slider("Rankers", 1, 40, 5),
         noise=slider("Rankers' noise", 0.0, 2.0, 0.8, 0.1),
     )
@@ -303,15 +323,15 @@ def _draw_wheel(axes: Any, strength: float, on_wheel: bool) -> str:
 
 
 def plot_contest(errors: pd.DataFrame, question: str) -> None:
-    """Every contest has the same axis: the baseline at the top, then the rivals, and the distribution last."""
+    """Every contest has the same axis: the baseline at the top, then the rival, our model and any others."""
     ax = theme.axes(height=0.9 + 0.36 * errors.shape[1])
-    roles = [theme.BASELINE, *[theme.RIVAL] * (errors.shape[1] - 2), theme.MODEL]
+    roles = [theme.BASELINE, theme.RIVAL, theme.MODEL, *[theme.THIRD] * (errors.shape[1] - 3)]
     for row, (_, worlds), role in zip(theme.name_rows(ax, errors.columns), errors.items(), roles, strict=True):
         ax.plot(worlds, row + np.linspace(-0.22, 0.22, len(worlds)), **theme.points(role), markersize=4)
         ax.text(worlds.max() + 1.2, row, f"mean {worlds.mean():.1f}", va="center")
     theme.label(ax, "Wrong answers (%), a mark for each simulated world", title=question, xlim=(0, 64))
     means = "; ".join(f"{name} {value:.1f}%" for name, value in errors.mean().items())
-    describe(f"Wrong on average: {means}. The gain over the rival is {gain_in_words(errors)}.")
+    describe(f"Wrong on average: {means}. Our model's gain over the rival is {gain_in_words(errors)}.")
 
 
 def _histogram(ax: Any, ratings: Array, actual: Array, predicted: Array, judges: str) -> None:
@@ -423,6 +443,7 @@ divisiveness = Exercise(
             "You have half the answer. Count both orders of each pair, and remember that even in an evenly split "
             "audience half of the pairs agree.",
         ),
+        Mistake(lambda d: _gap(d) / 2, "That is right for five stars only. The largest mean gap depends on `len(d)`."),
         Mistake(lambda d: 2 * _gap(d, 2) / (len(d) - 1) ** 2, "You squared the gaps. Take their absolute values."),
     ],
 )
