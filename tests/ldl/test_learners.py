@@ -200,3 +200,11 @@ def test_ldsvr_reaches_the_same_optimum_by_iteration_on_smooth_data(monkeypatch)
     iterated = ldl.LDSVR().fit(features, labels).losses_[-1]
     monkeypatch.setattr(svr, "_DIRECT_UP_TO", 800)
     assert iterated == pytest.approx(ldl.LDSVR().fit(features, labels).losses_[-1], rel=0.05)
+
+
+@pytest.mark.parametrize("learner", [ldl.AABP, ldl.CPNN, ldl.SCELDL])
+@pytest.mark.parametrize("rows", [30, 300])
+def test_networks_do_not_give_up_where_no_straight_line_helps(learner, rows):
+    x = np.linspace(-1, 1, rows)[:, None]
+    wave = expit(np.cos(1.5 * np.pi * x) * [-2, 2])
+    assert learner().fit(x, wave).score(x, wave) > ldl.MeanDistribution().fit(x, wave).score(x, wave) / 5

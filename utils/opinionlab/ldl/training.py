@@ -50,6 +50,8 @@ def plain_descent(rate: float) -> Callable[[Array], Array]:
 
 
 _OPTIMISERS = {"adam": adam, "rprop": rprop, "sgd": plain_descent}
+# A new network is nearly linear. Where no straight line helps, it needs about this many steps to start bending.
+_LEAST_STEPS = {"adam": 300, "rprop": 80, "sgd": 300}
 
 
 class Patience:
@@ -77,8 +79,9 @@ def mean_kl(D: Array, scores: Array) -> float:
 class Network(Learner):
     """A subclass gives its starting weights, its scores, and the gradient of its loss.
 
-    A `validation` share of the rows is held out. Training stops after `patience` epochs with no gain on them, and
-    keeps the best weights; with `validation=0` it runs all `max_iter` epochs. `validation_losses_` has the record.
+    A `validation` share of the rows is held out. Training stops after `patience` epochs with no gain on them, though
+    not within its first 300 steps (80 for Rprop), and keeps the best weights. With `validation=0` it runs all
+    `max_iter` epochs. `validation_losses_` has the record.
     """
 
     hidden: int
@@ -128,7 +131,8 @@ class Network(Learner):
             )
             if watch.improved(loss) or not self.validation:
                 self.weights_ = [array.astype(float) for array in weights]
-            if (self.validation and watch.is_spent) or self.n_iter_ == self.max_iter:
+            had_its_chance = self.n_iter_ * len(batches) >= _LEAST_STEPS[self.optimiser]
+            if (self.validation and watch.is_spent and had_its_chance) or self.n_iter_ == self.max_iter:
                 break
             for k in rng.permutation(len(batches)):
                 rows = sum(len(d) for _, d in batches[k])
