@@ -9,10 +9,11 @@ from opinionlab.arrays import Array
 from opinionlab.ldl.base import Features
 from opinionlab.ldl.kernels import gaussian, squared_distances
 
-_STEERING_ROWS = 150
+_ROUGH_FEATURES = 150
+_ROWS_AT_ONCE = 4096
 
 Solver = Callable[[Array, Array, Array], list[Array]]
-"""From the rows' weights a, the targets and a first guess at β: the fitted values, b, β and Kβ of a weighted ridge."""
+"""From the rows' weights a, the targets and a first guess at β: the best β, Kβ and intercept b."""
 
 
 def direct(K: Array) -> Solver:
@@ -23,25 +24,41 @@ def direct(K: Array) -> Solver:
         both = root * linalg.cho_solve(factor, root * np.column_stack([Z, np.ones(len(a))]), check_finite=False)
         b = both[:, :-1].sum(axis=0) / both[:, -1].sum()
         beta = both[:, :-1] - np.outer(both[:, -1], b)
-        return [fitted := K @ beta, b, beta, fitted]
+        return [beta, K @ beta, b]
 
     return solve
 
 
 def iterative(K: Array, rng: np.random.Generator) -> Solver:
-    """Conjugate gradients for all the labels at once, among the β that sum to zero.
+    some = rng.permutation(len(K))[:_ROUGH_FEATURES]
+    rough = K[some].T @ _whitening(K[np.ix_(some, some)].astype(float), 1e-3).astype(K.dtype)
+    return _conjugate_gradients(lambda beta: (beta.T.astype(K.dtype) @ K).T, rough.astype(float))
 
-    Each step is steered by the answer for a rough kernel made from a few rows, which saves most of the steps.
+
+def through_landmarks(X: Features, landmarks: Features, width: float) -> tuple[Solver, Callable[[Array], Array]]:
+    """A solver that takes K to be FFᵀ, for features F made from the landmarks; and a way to move its β onto them."""
+    whiten = _whitening(gaussian(squared_distances(landmarks, landmarks), width), 1e-6)
+    F, single = np.empty((X.shape[0], whiten.shape[1]), np.float32), whiten.astype(np.float32)
+    for start in range(0, len(F), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        F[rows] = gaussian(squared_distances(X[rows], landmarks), width).astype(np.float32) @ single
+
+    def weights(beta: Array) -> Array:
+        return (beta.T.astype(F.dtype) @ F).T
+
+    solve = _conjugate_gradients(lambda beta: F @ weights(beta), F[:, -_ROUGH_FEATURES:].astype(float))
+    return solve, lambda beta: whiten @ weights(beta)
+
+
+def _conjugate_gradients(times_K: Callable[[Array], Array], rough: Array) -> Solver:
+    """For all the labels at once, among the β that sum to zero.
+
+    Each step is steered by the answer for a few `rough` features that approximate K, which saves most of the steps.
     """
-    landmarks = rng.permutation(len(K))[:_STEERING_ROWS]
-    rough = K[landmarks].T @ _whitening(K[np.ix_(landmarks, landmarks)].astype(float), 1e-3).astype(K.dtype)
-
-    def times_K(beta: Array) -> Array:
-        return (beta.T.astype(K.dtype) @ K).T
 
     def solve(a: Array, Z: Array, beta: Array) -> list[Array]:
         weight, inverse = a[:, None], np.divide(1, a, out=np.zeros_like(a), where=a > 0)[:, None]
-        steer = _ridge_residuals(rough.astype(float), a)
+        steer = _ridge_residuals(rough, a)
         beta = beta * (weight > 0)
         beta -= weight * beta.sum(axis=0) / a.sum()
         fitted = times_K(beta).astype(float) if beta.any() else np.zeros_like(beta)
@@ -58,7 +75,7 @@ def iterative(K: Array, rng: np.random.Generator) -> Solver:
             pushed = times_K(direction)
             step = size / ((direction * (pushed + inverse * direction)).sum(axis=0) + 1e-300)
             beta, fitted = beta + step * direction, fitted + step * pushed
-        return [fitted, b, beta, fitted]
+        return [beta, fitted, b]
 
     return solve
 
@@ -72,26 +89,9 @@ def _ridge_residuals(features: Array, a: Array) -> Callable[[Array], Array]:
 
 
 def _whitening(inner: Array, least: float) -> Array:
-    """Turns a row's kernel values at some landmarks into features whose products approximate the kernel (Nyström)."""
+    """Turns a row's kernel values at some landmarks into features whose products approximate the kernel (Nyström).
+
+    The features that matter most come last.
+    """
     values, vectors = linalg.eigh(inner, driver="evd")
     return vectors[:, values > least] / np.sqrt(values[values > least])
-
-
-def through_landmarks(X: Features, landmarks: Features, width: float) -> Solver:
-    """Only the landmarks get a β. Their kernel's main directions then serve as ordinary features."""
-    inner = gaussian(squared_distances(landmarks, landmarks), width)
-    whiten = _whitening(inner, 1e-6)
-    blocks = [slice(start, start + 4096) for start in range(0, X.shape[0], 4096)]
-    features = [(gaussian(squared_distances(X[rows], landmarks), width) @ whiten).astype(np.float32) for rows in blocks]
-
-    def solve(a: Array, Z: Array, _: Array) -> list[Array]:
-        gram, right = np.diag(np.append(np.ones(whiten.shape[1]), 0)), 0
-        for rows, block in zip(blocks, features, strict=True):
-            root = np.sqrt(a[rows, None])
-            rooted = np.hstack([block * root, root])
-            gram, right = gram + rooted.T @ rooted, right + rooted.T @ (root * Z[rows])
-        W = linalg.cho_solve(linalg.cho_factor(gram), right)
-        beta = whiten @ W[:-1]
-        return [np.vstack([block @ W[:-1] for block in features]), W[-1], beta, inner @ beta]
-
-    return solve

@@ -60,31 +60,28 @@ class LDSVR(Learner):
         require_positive(C=self.C_)
         require_positive(zero_too=True, epsilon=self.epsilon_)
 
-        if n <= self.max_exact:
+        if n > self.max_exact:
+            self._X = X[rng.permutation(n)[: self.landmarks]]
+            solve, onto_landmarks = kernel_ridge.through_landmarks(X, self._X, self.width_)
+            self.dual_coef_ = onto_landmarks(self._reweighted(solve, Z))
+        else:
             K = gaussian(squared_distances(X, X, np.float64 if n <= _DIRECT_UP_TO else np.float32), self.width_)
             solve = kernel_ridge.direct(K) if n <= _DIRECT_UP_TO else kernel_ridge.iterative(K, rng)
             self._X, self.dual_coef_ = X, self._reweighted(solve, Z)
-        else:
-            self._X = X[rng.permutation(n)[: self.landmarks]]
-            self.dual_coef_ = self._reweighted(kernel_ridge.through_landmarks(X, self._X, self.width_), Z)
 
     def _reweighted(self, solve: kernel_ridge.Solver, Z: Array) -> Array:
-        def cost(fitted: Array, b: Array, beta: Array, K_beta: Array) -> tuple[float, Array]:
-            u = np.linalg.norm(Z - fitted - b, axis=1)
+        def cost(beta: Array, K_beta: Array, b: Array) -> tuple[float, Array]:
+            u = np.linalg.norm(Z - K_beta - b, axis=1)
             return (beta * K_beta).sum() / 2 + self.C_ * ((u / 4 - self.epsilon_).clip(0) ** 2).sum(), u
 
-        state = [
-            np.zeros_like(Z),
-            Z.mean(axis=0),
-            *np.zeros((2, self._X.shape[0] if len(Z) > self.max_exact else len(Z), Z.shape[1])),
-        ]
+        state = [np.zeros_like(Z), np.zeros_like(Z), Z.mean(axis=0)]
         value, u = cost(*state)
         self.losses_ = [value]
         for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
             a = self.C_ * (u - 4 * self.epsilon_).clip(0) / (8 * u.clip(1e-300))
             if not a.any():
                 break
-            goal = solve(a, Z, state[2])
+            goal = solve(a, Z, state[0])
             for step in 0.5 ** np.arange(20):
                 trial = [old + step * (new - old) for old, new in zip(state, goal, strict=True)]
                 if (tried := cost(*trial))[0] < value:
@@ -93,8 +90,8 @@ class LDSVR(Learner):
             self.losses_.append(value)
             if self.losses_[-2] - value <= self.tol * value:
                 break
-        self.intercept_ = state[1]
-        return state[2]
+        beta, _, self.intercept_ = state
+        return beta
 
     def _predict(self, X: Features) -> Array:
         K = gaussian(squared_distances(X - self._origin, self._X), self.width_)
