@@ -45,6 +45,8 @@ def test_restatements_share_a_cluster_and_only_one_is_selected():
     result = ldl.cluster_measures(experiments, 0.01)
     assert result.clusters[["city_block", "sorensen", "intersection"]].nunique() == 1
     assert result.select(["neyman", "sorensen", "intersection", "canberra", "clark"]) == ["sorensen", "clark"]
+    with pytest.raises(InputError, match="a column for each measure"):
+        ldl.cluster_measures(experiments[0])
     assert result.plot().has_data()
     plt.close("all")
 

@@ -107,9 +107,9 @@ def plot_simplex(D: pd.DataFrame) -> None:
 
 
 def plot_tree(tree: MeasureClusters) -> None:
-    ax = tree.plot(theme.axes(height=7.2))
+    ax = tree.plot()
     for name in ax.get_yticklabels():
-        name.set(fontsize=9, fontweight="bold" if name.get_text() in SIX else "normal")
+        name.set_fontweight("bold" if name.get_text() in SIX else "normal")
     describe(
         "A tree of the 41 measures, with the usual six in bold. Cut at the dotted line, 0.1, it leaves Chebyshev, "
         "cosine and intersection in one cluster, Clark and Canberra in another, and KL alone."

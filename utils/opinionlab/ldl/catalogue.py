@@ -169,10 +169,12 @@ def cluster_measures(experiments: pd.DataFrame, threshold: float = 0.1, method: 
 
     experiments = pd.DataFrame(experiments)
     unusable = ~np.isfinite(experiments).all() | (experiments.nunique() < 2)
-    if len(experiments) < 3 or unusable.any():
+    if len(experiments) < 3 or experiments.shape[1] < 2:
+        raise InputError("Clustering needs a row for each of three experiments or more, and a column for each measure.")
+    if unusable.any():
         raise InputError(
-            f"Clustering needs three experiments or more, and measures that are finite and vary; "
-            f"{listing(experiments.columns[unusable])} do not. For zeros, give all_measures a floor."
+            f"Clustering needs measures that are finite and vary; {listing(experiments.columns[unusable])} do not. "
+            "For zeros, give all_measures a floor."
         )
     # Rounded, so that measures that restate each other tie exactly on every computer.
     distances = (1 - experiments.corr().abs()).round(10).clip(lower=0)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def surface(picture: Array, first: Array, title: str, ax: Axes | None) -> Axes:
     ax, side = theme.axes(ax, 3.6, 3.4), np.linspace(-1, 1, len(picture))
     ax.imshow(picture, origin="lower", extent=(-1, 1, -1, 1))
-    ax.contour(side, side, first.reshape(picture.shape[:2]), [0.2, 0.3, 0.4, 0.5], colors=theme.INK, linewidths=0.4)
+    ax.contour(side, side, first.reshape(picture.shape[:2]), [0.2, 0.3, 0.4, 0.5], colors=theme.INK, linewidths=0.6)
     theme.label(ax, "$x_1$", "$x_2$", theme.plain(title), xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     return ax
 
@@ -24,11 +24,11 @@ def surface(picture: Array, first: Array, title: str, ax: Axes | None) -> Axes:
 def dendrogram(result: "MeasureClusters", ax: Axes | None) -> Axes:
     from scipy.cluster import hierarchy
 
-    ax = theme.axes(ax, height=0.8 + 0.15 * len(result.clusters))
+    ax = theme.axes(ax, height=0.8 + 0.16 * len(result.clusters))
     names = [theme.plain(name) for name in result.clusters.index]
-    look = {"orientation": "right", "leaf_font_size": 8, "link_color_func": lambda _: theme.BLUE}
+    look = {"orientation": "right", "leaf_font_size": 9, "link_color_func": lambda _: theme.BLUE}
     hierarchy.dendrogram(result.linkage, labels=names, ax=ax, **look)
-    ax.axvline(result.threshold, **theme.line(theme.BASELINE))
+    ax.axvline(result.threshold, color=theme.RED, linestyle=":")
     right = 1.1 * max(result.threshold, result.linkage[:, 2].max())
     theme.label(ax, "1 − |correlation|", xlim=(-right / 100, right))
     return ax

@@ -4,6 +4,7 @@ import re
 import warnings
 from html import escape
 from importlib.resources import files
+from textwrap import fill
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -27,14 +28,14 @@ def course_style() -> None:
         # A cell that ends in `.plot()` should show its figure, without "<Axes: ...>" above it.
         for kind in (Axes, Legend, Text):
             shell.display_formatter.ipython_display_formatter.for_type(kind, lambda _: None)
-        display({"text/html": files(__package__).joinpath("keyboard.html").read_text(encoding="utf-8")}, raw=True)
+        display({"text/html": files(__package__).joinpath("controls.html").read_text(encoding="utf-8")}, raw=True)
     plt.rcParams.update(theme.STYLE)
     pd.set_option("display.float_format", "{:z.3f}".format)
     warnings.formatwarning = _without_path
 
 
 def _without_path(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> str:
-    return f"{category.__name__}: {message}\n"
+    return fill(f"{category.__name__}: {message}", 96) + "\n"  # Jupyter would break the line inside a word.
 
 
 def describe(description: str) -> None:

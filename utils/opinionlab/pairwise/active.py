@@ -20,7 +20,7 @@ _PRIOR = Gaussian(sd=3.0)
 def next_pairs(
     votes: VoteSource | None, count: int = 1, *, items: Iterable[Hashable] = (), rng: Seed = None
 ) -> pd.DataFrame:
-    """The `count` pairs to ask about next, as columns `left` and `right`, with each one's `gain` in bits.
+    """The `count` pairs to ask about next, as columns `left` and `right`, with the `gain` that ranks them.
 
     `items` adds items that have no votes yet, and `votes` may be None at the start. A Gaussian prior of
     3 JOD guides the choice only; scale the finished experiment with `thurstone`. The gain is on wide scales, where
@@ -41,7 +41,8 @@ def most_informative(
 ) -> tuple[Array, Array, Array]:
     """Pick among the candidate pairs (i, j), one at a time, as if each pick's vote had already arrived.
 
-    One vote carries information w about a difference whose variance is v, and so gains ½·log₂(1 + w·v) bits.
+    One vote carries information w about a difference whose variance is v, so its gain is ½·log₂(1 + w·v). That
+    approximates the bits that it teaches, and overstates them for a gap that is hardly known.
     """
     require_count("count", count, most=10_000)
     if not len(i):

@@ -17,7 +17,7 @@ _MOST_CANDIDATES = 200_000
 
 
 def next_links(votes: VoteSource | None, rated: RatingSource, count: int = 1, *, rng: Seed = None) -> pd.DataFrame:
-    """The `count` pairs, of items that share no study, whose votes would teach most; with their `gain` in bits.
+    """The `count` pairs, of items that share no study, whose votes would teach most; with `next_pairs`' `gain`.
 
     It also works before the studies can be placed, and with no votes at all.
     """
