@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 
-from harness import duration, header, one_thread, peak_megabytes, race, row, versus
+from harness import duration, generator, header, one_thread, peak_megabytes, race, row, varied, versus
 from opinionlab import pairwise
 
 
 def trials(items: int, votes: int, reach: int | None = None, spread: float = 1.0) -> pd.DataFrame:
     """Random pairs, or with `reach`, pairs at most that many places apart on a long scale."""
-    rng = np.random.default_rng(items)
+    rng = generator(items)
     truth = rng.normal(0, spread, items) if reach is None else np.cumsum(rng.uniform(0, 0.5, items))
     if reach is None:
         left = rng.integers(items, size=votes)
@@ -82,12 +82,15 @@ def bootstrap(case: str, frame: pd.DataFrame) -> None:
 def main() -> None:
     warnings.simplefilter("ignore")
     header("task (items, votes)", "ours", "peer", "ratio", "peer's distance from the optimum", "default prior", "peak")
-    for items, votes in [(25, 1_000), (25, 3_000), (25, 10_000), (1_000, 100_000), (10_000, 1_000_000)]:
+    for shape in [(25, 1_000), (25, 3_000), (25, 10_000), (1_000, 100_000), (10_000, 1_000_000)]:
+        items, votes = varied(*shape)
         bradley_terry(f"Bradley-Terry ({items:,}, {votes:,})", trials(items, votes))
     bradley_terry("Bradley-Terry, a chain (1,000, 100,000)", trials(1_000, 100_000, reach=1))
-    for items, votes in [(25, 3_000), (100, 10_000), (300, 30_000)]:
+    for shape in [(25, 3_000), (100, 10_000), (300, 30_000)]:
+        items, votes = varied(*shape)
         thurstone(f"Thurstone ({items:,}, {votes:,})", trials(items, votes))
-    for items, votes in [(25, 3_000), (60, 9_000)]:
+    for shape in [(25, 3_000), (60, 9_000)]:
+        items, votes = varied(*shape)
         bootstrap(f"1,000 resamples ({items:,}, {votes:,})", trials(items, votes))
     panel = trials(25, 9_000)
     bootstrap("1,000 resamples of 30 observers (25, 9,000)", panel.assign(observer=panel.index % 30))

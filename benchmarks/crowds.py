@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from crowdkit.aggregation import DawidSkene
 
-from harness import duration, header, one_thread, peak_megabytes, race, row, versus
+from harness import duration, generator, header, one_thread, peak_megabytes, race, row, varied, versus
 from opinionlab import crowd
 
 STEPS = 20
 
 
 def labels(count: int, classes: int, workers: int) -> pd.DataFrame:
-    rng = np.random.default_rng(count)
+    rng = generator(count)
     frame = crowd.simulate(rng.uniform(0.5, 0.9, workers), count // 5, classes, labels_each=5, rng=rng)[0].to_frame()
     names = {column: frame[column].astype(str).radd(f"{column} ") for column in frame}
     return pd.DataFrame(names).rename(columns={"item": "task"})
@@ -57,7 +57,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     header(f"Dawid-Skene, {STEPS} steps (labels, classes, workers)", "ours", "peer", "ratio", "largest difference")
     for shape in [(6_000, 5, 150), (100_000, 3, 800), (1_000_000, 4, 5_000)]:
-        dawid_skene(*shape)
+        dawid_skene(*varied(*shape))
     header("ten million labels, 4 classes", "time", "peak")
     frame = labels(10_000_000, 4, 20_000)
     for name, work in {

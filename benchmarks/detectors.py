@@ -13,19 +13,19 @@ import numpy as np
 from pycocotools import coco, cocoeval, mask
 from sklearn.metrics import average_precision_score
 
-from harness import duration, header, one_thread, peak_megabytes, race, row, versus
+from harness import duration, generator, header, one_thread, peak_megabytes, race, row, varied, versus
 from opinionlab import detection, precision_recall
 
 CASES = {
-    "5,000 images, 500,000 boxes": {"images": 5_000, "classes": 80, "objects": 7.3, "duplicates": 4, "false": 69},
-    "100 images, 10,000 boxes": {"images": 100, "classes": 80, "objects": 7.3, "duplicates": 4, "false": 69},
-    "300 crowded images, one class": {"images": 300, "classes": 1, "objects": 150, "false": 20},
-    "500 images, 20,000 masks": {"images": 500, "classes": 80, "objects": 7.3, "duplicates": 2, "false": 21},
+    "{:,} images of 100 boxes": {"images": 5_000, "classes": 80, "objects": 7.3, "duplicates": 4, "false": 69},
+    "only {} such images": {"images": 100, "classes": 80, "objects": 7.3, "duplicates": 4, "false": 69},
+    "{} crowded images, one class": {"images": 300, "classes": 1, "objects": 150, "false": 20},
+    "{} images of 40 masks": {"images": 500, "classes": 80, "objects": 7.3, "duplicates": 2, "false": 21},
 }
 
 
 def write(folder: str, masks: bool, **settings: Any) -> list[str]:
-    truth, results = detection.simulate(**settings, rng=0).to_coco()
+    truth, results = detection.simulate(**settings, rng=generator(0)).to_coco()
     for image in truth["images"]:
         image |= {"width": 640, "height": 480}
     angle = np.linspace(0, 2 * np.pi, 16, endpoint=False)
@@ -58,6 +58,7 @@ def coco_case(name: str, paths: list[str], masks: bool) -> None:
         return detection.coco(detection.read(*paths), masks=masks)
 
     boxes, theirs = detection.read(*paths), load(hotcoco.COCO, paths)
+    # We keep the masks that the first run decodes, so only our time from files includes decoding them.
     (ours, fast), (result, _) = race(
         lambda: detection.coco(boxes, masks=masks), lambda: evaluate(hotcoco.COCOeval, theirs, masks), seconds=4
     )
@@ -78,7 +79,7 @@ def coco_case(name: str, paths: list[str], masks: bool) -> None:
 
 
 def average_precision(size: int) -> None:
-    rng = np.random.default_rng(size)
+    rng = generator(size)
     truth = (rng.random(size) < 0.2).astype(int)
     scores = rng.normal(truth)
     times, (ours, theirs) = race(
@@ -99,10 +100,12 @@ def main() -> None:
         "difference",
     )
     for name, settings in CASES.items():
+        images, classes = varied(settings["images"], settings["classes"])
         with TemporaryDirectory() as folder:
-            coco_case(name, write(folder, "masks" in name, **settings), "masks" in name)
+            paths = write(folder, "masks" in name, **settings | {"images": images, "classes": classes})
+            coco_case(name.format(images), paths, "masks" in name)
     header("average precision (scores)", "ours", "peer", "ratio", "difference")
-    for size in (1_000, 1_000_000, 10_000_000):
+    for size in varied(1_000, 1_000_000, 10_000_000):
         average_precision(size)
 
 

@@ -12,7 +12,7 @@ os.environ.setdefault("KERAS_BACKEND", "torch")
 import numpy as np
 from pyldl import algorithms
 
-from harness import duration, header, one_thread, peak_megabytes, race, row, versus
+from harness import SEED, duration, header, one_thread, peak_megabytes, race, row, versus
 from opinionlab import datasets, ldl
 
 PEERS = {"SA-BFGS": "SA_BFGS", "SA-IIS": "SA_IIS", "AA-BP": "AA_BP", "CPNN": "CPNN", "LDSVR": "LDSVR"}
@@ -23,7 +23,7 @@ TOO_SLOW = {("Movie", name) for name in ("SA-IIS", "LDSVR", "PT-SVM", "CPNN")}
 
 def side_by_side(data: str) -> None:
     X, D = datasets.label_distributions(data)
-    test = np.arange(len(D)) % 10 == 0
+    test = np.arange(len(D)) % 10 == SEED % 10
     features, labels, new = X[~test], D[~test], X[test]
     for name, peer in PEERS.items():
 

@@ -1,5 +1,6 @@
 """Every public computation on a small input, a large one and ten times the large one: time and peak memory."""
 
+import io
 import sys
 import warnings
 from collections.abc import Callable
@@ -8,11 +9,26 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from harness import duration, header, one_thread, peak_megabytes, race, row
 from opinionlab import crowd, detection, ldl, pairwise, precision_recall, ratings
+from opinionlab.ldl import artificial, ordered, rankers, related, sequences, spread, virtual
+from opinionlab.results import Result
 
 Cases = dict[str, Callable[[], object]]
+
+
+def shown(result: Result) -> Callable[[], object]:
+    """What a notebook does with a result: its table as HTML, and its plot as pixels."""
+
+    def show() -> object:
+        figure = Figure()
+        result.plot(figure.add_subplot())
+        figure.savefig(io.BytesIO(), format="raw")
+        return result._repr_html_()
+
+    return show
 
 
 def comparisons(size: int, folder: Path) -> Cases:
@@ -35,6 +51,9 @@ def comparisons(size: int, folder: Path) -> Cases:
         "goodness_of_fit (50)": lambda: pairwise.goodness_of_fit(fit, 50),
         "outliers": lambda: pairwise.outliers(frame),
         "next_pairs (10)": lambda: pairwise.next_pairs(frame, 10),
+        "JOD to probability and back": lambda: pairwise.probability_to_jod(pairwise.jod_to_probability(votes.count)),
+        "showing the votes": shown(votes),
+        "showing a scale": shown(fit),
     }
 
 
@@ -56,6 +75,7 @@ def opinions(size: int, folder: Path) -> Cases:
         **{method.__name__: lambda method=method: method(frame) for method in methods},
         "unify, with intervals": lambda: ratings.unify(votes, both).intervals,
         "next_links (10)": lambda: ratings.next_links(votes, both, 10),
+        "showing a subject model": shown(ratings.subject_model(frame)),
     }
 
 
@@ -81,6 +101,7 @@ def labels(size: int, folder: Path) -> Cases:
         "diagnostics": lambda: (fit.confused_classes, fit.worth_another_label()),
         "fleiss_kappa": lambda: crowd.fleiss_kappa(frame),
         "krippendorff_alpha": lambda: crowd.krippendorff_alpha(frame, "ordinal"),
+        "showing a fit": shown(fit),
     }
 
 
@@ -96,6 +117,7 @@ def rankings(size: int, folder: Path) -> Cases:
         "average_precision": lambda: precision_recall.average_precision(truth, first),
         "bootstrap (50)": lambda: precision_recall.bootstrap(truth, first, resamples=50),
         "compare (50)": lambda: precision_recall.compare(truth, first, second, resamples=50),
+        "showing a curve": shown(precision_recall.curve(truth, first)),
     }
 
 
@@ -105,15 +127,18 @@ def boxes(size: int, folder: Path) -> Cases:
     pixels = np.random.default_rng(0).integers(20, size=(2, side, 10 * side))
     entries = [{"boxes": box, "scores": box[:, 0]} for box in np.array_split(found.predictions.box, size // 20)]
     methods = [detection.match, detection.voc, detection.coco, detection.errors]
+    found.prediction_frame.to_csv(folder / "boxes.csv", index=False)
     return {
         "simulate": lambda: detection.simulate(size // 20, 20, 7, false=13),
         "read (COCO)": lambda: detection.read(*files),
+        "read_table (CSV)": lambda: detection.read_table(folder / "boxes.csv"),
         "from_arrays": lambda: detection.from_arrays(entries, entries, "xywh"),
         "iou": lambda: detection.iou(found.truth.box[:side], found.predictions.box[:side]),
         "mask_iou": lambda: detection.mask_iou(*pixels),
         **{method.__name__: lambda method=method: method(found) for method in methods},
         "bootstrap (50)": lambda: detection.bootstrap(found, resamples=50),
         "segmentation": lambda: detection.segmentation(*pixels),
+        "showing COCO's statistics": shown(detection.coco(found)),
     }
 
 
@@ -123,12 +148,44 @@ def distributions(size: int, folder: Path) -> Cases:
     D = ldl.from_counts(rng.gamma(5 * np.exp(np.sin(X[:, :4] + X[:, 4:8]))))
     pd.DataFrame(D).add_prefix("share ").join(pd.DataFrame(X)).to_csv(folder / "shares.csv", index=False)
     logical = ldl.logical_labels(D)
+    measures = pd.DataFrame(rng.normal(size=(len(D), 41)), columns=ldl.measure_table().index)
     return {
         "read (CSV)": lambda: ldl.read(folder / "shares.csv"),
         "score": lambda: ldl.score(D, D[::-1]),
+        "score_rows": lambda: ldl.score_rows(D, D[::-1]),
         "all_measures": lambda: ldl.all_measures(D, D[::-1]),
+        "cluster_measures": lambda: ldl.cluster_measures(measures),
+        "from_counts, logical_labels": lambda: ldl.logical_labels(ldl.from_counts(D)),
+        "compare (SA-BFGS)": lambda: ldl.compare({"SA-BFGS": ldl.SABFGS()}, (X, D), progress=False),
+        "selected": lambda: ldl.selected().fit(X, D),
         **{name: lambda model=model: model.fit(X, D).predict(X[:100]) for name, model in ldl.ten_algorithms().items()},
         **{f"enhance, {m}": lambda m=m: ldl.enhance(X, logical, m) for m in ("fcm", "km", "lp", "ml", "glle")},
+    }
+
+
+def applications(size: int, folder: Path) -> Cases:
+    rng, rows = np.random.default_rng(0), size // 5
+    X, D = artificial.training_set(rows, rng)
+    ages, years, units = rng.uniform(0, 69, rows), np.arange(70), np.arange(rows) * 3 // rows
+    poses, labels = ordered.grid(np.arange(9), np.arange(5)), ordered.gaussian(ages, years, 3)
+    by_window = sequences.overlap_degrees(units, 3, 20, 5)
+    panels = rng.permuted(np.tile(np.arange(9), (rows // 5, 5, 1)), axis=2)[..., :4].tolist()
+    wheel = related.wheel(["joy", "fear", "anger"])
+    return {
+        "artificial.training_set": lambda: artificial.training_set(rows),
+        "artificial.surface, colours": lambda: artificial.colours(artificial.surface(int(rows**0.5))[1]),
+        "ordered.gaussian": lambda: ordered.gaussian(ages, years, 3),
+        "ordered.gaussian, on a grid": lambda: ordered.gaussian(X[:, :2] + 2, poses, (1, 1)),
+        "ordered.triangular": lambda: ordered.triangular(ages, years, 8),
+        "ordered.decode": lambda: ordered.decode(labels, years, "median"),
+        "sequences.overlap_degrees": lambda: sequences.overlap_degrees(units, 3, 20, 5),
+        "sequences.frame_degrees": lambda: sequences.frame_degrees(by_window, rows, 20, 5),
+        "sequences.parse, segments": lambda: sequences.segments(sequences.parse(D, shortest=10)),
+        "rankers.merge": lambda: rankers.merge(panels, range(9)),
+        "related.RelatedMaxEnt": lambda: related.RelatedMaxEnt(wheel).fit(X, D),
+        "spread.divisiveness": lambda: spread.divisiveness(labels),
+        "virtual.add, present": lambda: virtual.present(virtual.add(D, 0.3)),
+        "virtual.ranking": lambda: virtual.ranking(D),
     }
 
 
@@ -139,6 +196,7 @@ PARTS = {
     "precision_recall": rankings,
     "detection": boxes,
     "ldl": distributions,
+    "applications": applications,
 }
 SIZES = (1_000, 50_000, 500_000)
 

@@ -1,13 +1,27 @@
 """Timing contenders side by side, and measuring peak memory."""
 
 import gc
+import os
 import time
 import tracemalloc
 from collections.abc import Callable
 from statistics import median
 from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
+
+SEED = int(os.environ.get("BENCHMARK_SEED", "0"))
+
+
+def generator(case: int) -> np.random.Generator:
+    return np.random.default_rng([case, SEED])
+
+
+def varied(*sizes: int) -> list[int]:
+    """Under a seed other than 0, each size made up to a quarter larger or a fifth smaller."""
+    factors = 1.25 ** generator(sum(sizes)).uniform(-1, 1, len(sizes)) if SEED else np.ones(len(sizes))
+    return np.rint(factors * sizes).astype(int).tolist()
 
 
 def one_thread() -> threadpool_limits:

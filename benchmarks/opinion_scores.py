@@ -10,7 +10,7 @@ import pandas as pd
 from sureal.dataset_reader import RawDatasetReader
 from sureal.subjective_model import SubjectMLEModelProjectionSolver
 
-from harness import duration, header, one_thread, peak_megabytes, race, row, versus
+from harness import duration, generator, header, one_thread, peak_megabytes, race, row, varied, versus
 from opinionlab import pairwise, ratings
 
 
@@ -24,7 +24,7 @@ def for_sureal(frame: pd.DataFrame) -> SimpleNamespace:
 
 def subject_model(items: int, observers: int, each: int | None) -> None:
     """We start from a DataFrame of names; sureal is handed its own structure ready made."""
-    rng = np.random.default_rng(items)
+    rng = generator(items)
     people = {"bias": rng.normal(0, 0.3, observers), "inconsistency": rng.uniform(0.4, 1, observers)}
     rated = ratings.simulate(rng.uniform(1, 5, items), observers, **people, scale=(1, 5), items_each=each, rng=rng)
     frame = rated.to_frame().drop(columns="study")
@@ -40,7 +40,7 @@ def subject_model(items: int, observers: int, each: int | None) -> None:
 
 
 def merging(items: int, votes: int, within_studies: bool) -> None:
-    rng = np.random.default_rng(items)
+    rng = generator(items)
     truth = pd.Series(rng.normal(0, 1.5, items), [f"clip {k}" for k in range(items)])
     lines = [(1, 3), (20, 50), (-0.5, 2), (2, 5)]
     parts = {k: ratings.simulate(truth.iloc[k::4], 30, a=a, b=b, rng=rng) for k, (a, b) in enumerate(lines)}
@@ -71,11 +71,12 @@ def merging(items: int, votes: int, within_studies: bool) -> None:
 def main() -> None:
     warnings.simplefilter("ignore")
     header("subject model (items, observers, ratings)", "ours", "peer", "ratio", "largest difference")
-    for shape in [(80, 26, None), (1_000, 100, None), (2_000, 500, 100), (5_000, 2_000, 60)]:
-        subject_model(*shape)
+    for items, observers, each in [(80, 26, None), (1_000, 100, None), (2_000, 500, 100), (5_000, 2_000, 60)]:
+        subject_model(*varied(items, observers), each)
     header("unify (items, votes, across studies)", "time", "thurstone", "ratio", "peak", "with the scores' intervals")
-    for shape in [(40, 3_000, False), (4_000, 500_000, False), (4_000, 500_000, True)]:
-        merging(*shape)
+    for quarter, votes, within_studies in [(10, 3_000, False), (1_000, 500_000, False), (1_000, 500_000, True)]:
+        quarter, votes = varied(quarter, votes)
+        merging(4 * quarter, votes, within_studies)
 
 
 if __name__ == "__main__":
