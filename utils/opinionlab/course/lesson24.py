@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
@@ -32,6 +33,17 @@ def quoted_table() -> pd.DataFrame:
     return pd.DataFrame(rows, ["chebyshev", "clark", "canberra", "kl", "cosine", "intersection"]).T
 
 
+def kl_table(kl: pd.DataFrame) -> pd.DataFrame:
+    """For display: three decimals, words for a huge divergence, and a blank where there is no figure."""
+    return kl.map(lambda value: f"{value:.3f}" if value < 10 else "over 10", na_action="ignore").fillna("")
+
+
+def percent_of_baseline(comparison: ldl.Comparison) -> pd.DataFrame:
+    """KL as a percentage of the mean distribution's, with a row for each algorithm and a column for each set."""
+    kl = comparison.means.kl.unstack("data", sort=False)
+    return 100 * kl.drop("mean") / kl.loc["mean"]
+
+
 def _held_out_kl(model: Any, X: Array, D: Array, fold: Array) -> float:
     return float(ldl.score(D, cross_val_predict(model, X, D, cv=PredefinedSplit(fold))).kl)
 
@@ -46,8 +58,8 @@ def leads(kl: pd.DataFrame, name: str, person: Array) -> pd.DataFrame:
 
 
 def _mark_level(ax: Any, level: float, x: float, name: str, role: dict[str, Any]) -> None:
-    ax.axhline(level, **theme.line(role), linewidth=1)
-    ax.text(x, level + 0.001, name, color=role["color"], va="bottom")
+    ax.axhline(level, **theme.line(role))
+    ax.text(x, level + 0.001, name, color=theme.INK, va="bottom")
 
 
 def explore_penalty(X: Array, D: Array) -> Interactive:
@@ -63,7 +75,7 @@ def explore_penalty(X: Array, D: Array) -> Interactive:
 
 def _draw_penalty(ax: Any, power: float, kl: Array, baseline: float, quoted: pd.Series) -> str:
     shown = int(np.abs(_POWERS - power).argmin()) + 1
-    ax.axhspan(quoted.min(), quoted.max(), color=theme.PALE, alpha=0.5, linewidth=0)
+    ax.axhspan(quoted.min(), quoted.max(), color=theme.PALE, alpha=0.8, linewidth=0)
     ax.text(2.6, quoted.max() - 0.002, "the six quoted algorithms", color=theme.INK, va="top")
     _mark_level(ax, baseline, -2.1, "mean distribution", theme.BASELINE)
     ax.plot(_POWERS[:shown], kl[:shown], **theme.MODEL)
@@ -76,8 +88,8 @@ def explore_neighbours(X: Array, D: Array, shuffled: Array, person: Array) -> In
     kl = np.array([[_held_out_kl(ldl.AAKNN(k), X, D, fold) for fold in (shuffled, person)] for k in sizes])
     return explore(
         partial(_draw_neighbours, kl=kl, baseline=_held_out_kl(ldl.MeanDistribution(), X, D, person)),
-        description="KL of AA-kNN on s-JAFFE with shuffled folds (blue circles) and with one person to a fold (red "
-        "squares), from 25 neighbours down to the present number.",
+        description="KL of AA-kNN on s-JAFFE with shuffled folds (circles) and with one person to a fold "
+        "(squares), from 25 neighbours down to the present number.",
         k=slider("Neighbours k", 1, _MOST_NEIGHBOURS, 5),
     )
 
@@ -93,6 +105,29 @@ def _draw_neighbours(ax: Any, k: int, kl: Array, baseline: float) -> str:
 
 
 # Figures
+
+
+def plot_benchmarks(defaults: ldl.Comparison, published: ldl.Comparison) -> None:
+    tuned = percent_of_baseline(defaults)
+    untuned, edge = percent_of_baseline(published).reindex(tuned.index), 135
+    figure, axes = plt.subplots(1, tuned.shape[1], figsize=(7.4, 3.5), sharey=True)
+    for ax, name in zip(axes, tuned, strict=True):
+        rows = theme.name_rows(ax, tuned.index)
+        ax.grid(axis="y", color=theme.PALE)
+        ax.axvline(100, **theme.line(theme.BASELINE), label="mean distribution")
+        ax.plot(tuned[name], rows - 0.14, **theme.points(theme.MODEL), label="defaults")
+        ax.plot(untuned[name], rows + 0.14, **theme.points(theme.THIRD), label="as published")
+        for row in rows[untuned[name] > edge]:
+            value = untuned[name].iloc[row]
+            text = f"{value:.0f} →" if value < 1000 else ">1,000 →"
+            ax.text(edge, row - 0.05, text, color=theme.GREEN, fontsize=9, ha="right", va="bottom")
+        theme.label(ax, title=str(name).replace("SJAFFE", "s-JAFFE"), xlim=(50, edge), xticks=[50, 75, 100, 125])
+    axes[1].set_xlabel("KL as a percentage of the mean distribution's (lower is better)")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    describe(
+        "Seven algorithms on three sets. With the defaults, all beat the mean distribution on the faces, and none "
+        "gains much on yeast. An arrow marks a score with the published settings that is off the scale."
+    )
 
 
 def plot_people(D: Array, starts: list[int]) -> None:
@@ -112,7 +147,7 @@ def plot_gains(shuffled: pd.DataFrame, strangers: pd.DataFrame, person: Array) -
     ax = theme.axes(width=7.2, height=3.8)
     names = strangers.columns.drop("mean")
     rows = theme.name_rows(ax, names)
-    ax.axvline(0, **theme.line(theme.BASELINE), linewidth=1)
+    ax.axvline(0, **theme.line(theme.BASELINE))
     for kl, name, role, shift in [
         (shuffled, "shuffled folds", theme.MODEL, -0.15),
         (strangers, "new people", theme.RIVAL, 0.15),
@@ -225,7 +260,7 @@ gain_over_people = Exercise(
         "How many independent numbers do you have: one for each face, or one for each person?",
         "Subtract face by face, and then average within each person. The interval is for the mean of those averages.",
         "`np.bincount(person, old - new) / np.bincount(person)` gives the m gains. Go "
-        "`t.ppf(0.975, m - 1) * gains.std(ddof=1) / np.sqrt(m)` to each side of their mean.",
+        "`student.ppf(0.975, m - 1) * gains.std(ddof=1) / np.sqrt(m)` to each side of their mean.",
     ],
     mistakes=[
         Mistake(
@@ -234,7 +269,7 @@ gain_over_people = Exercise(
         ),
         Mistake(lambda old, new, person: _gain(new, old, person), "A gain is the old error minus the new one."),
         Mistake(partial(_gain, ddof=0), "numpy's `std` divides by $m$. Pass `ddof=1` for $m - 1$."),
-        Mistake(partial(_gain, student=False), "With so few people, Student's $t$ is well above 1.96."),
+        Mistake(partial(_gain, student=False), "With so few people, Student's $t_{m-1}$ is well above 1.96."),
     ],
 )
 
