@@ -11,11 +11,13 @@ def wrong_share_by_loop(P, scores, threshold):
     ]
 
 
-def runs_by_loop(ages):
-    numbers = [0]
-    for row in range(1, len(ages)):
-        numbers.append(numbers[-1] + int(ages[row] < ages[row - 1]))
-    return numbers
+def runs_as_lists(ages, slack):
+    albums = [[ages[0]]]
+    for age in ages[1:]:
+        if max(albums[-1]) - age > slack:
+            albums.append([])
+        albums[-1].append(age)
+    return [number for number, album in enumerate(albums) for _ in album]
 
 
 def error_from_pandas(gains, groups):
@@ -24,8 +26,8 @@ def error_from_pandas(gains, groups):
 
 
 VALID = {
-    "wrong_share": [wrong_share_by_loop, lambda P, scores, t: (virtual.present(P) ^ (scores > t)).mean(axis=1)],
-    "number_runs": [runs_by_loop, lambda ages: np.cumsum(np.diff(ages, prepend=ages[0]) < 0)],
+    "wrong_share": [wrong_share_by_loop],
+    "number_runs": [runs_as_lists],
     "grouped_error": [error_from_pandas],
 }
-BORROWED = {}
+BORROWED = {"wrong_share": [lambda P, scores, t: (virtual.present(P) ^ (scores > t)).mean(axis=1)]}

@@ -14,6 +14,7 @@ from opinionlab.ldl import spread, virtual
 from opinionlab.notebook import Exercise, Interactive, Mistake, Question, choice, describe, explore, slider
 
 STARS = np.arange(1, 6)
+_CLOSEST = ("single label", "multi-label", "ridge regression")
 
 # Intervals
 
@@ -26,7 +27,18 @@ def gain(rival: Array, ours: Array, groups: Array | None = None) -> pd.Series:
     return pd.Series({"gain": gains.mean(), "low": gains.mean() - reach, "high": gains.mean() + reach})
 
 
-def correlation_gain(rival: Array, ours: Array, truth: Array, rng: Seed = 0) -> pd.Series:
+def gains(losses: pd.DataFrame, ours: str, groups: Array | None = None) -> dict[str, pd.Series]:
+    """The gain of the column `ours` over each of the others."""
+    return {rival: gain(losses[rival].to_numpy(), losses[ours].to_numpy(), groups) for rival in losses if rival != ours}
+
+
+def correlation_gains(forecasts: pd.DataFrame, ours: str, truth: Array) -> dict[str, pd.Series]:
+    """How much better the column `ours` correlates with `truth` than each of the others does."""
+    rivals = forecasts.columns.drop(ours)
+    return {rival: _correlation_gain(forecasts[rival], forecasts[ours], truth) for rival in rivals}
+
+
+def _correlation_gain(rival: Array, ours: Array, truth: Array, rng: Seed = 0) -> pd.Series:
     """How much better we correlate with `truth` than the rival does, with a 95% interval from resampling the rows."""
     columns, generator = np.array([truth, ours, rival]), np.random.default_rng(rng)
 
@@ -39,9 +51,23 @@ def correlation_gain(rival: Array, ours: Array, truth: Array, rng: Seed = 0) -> 
     return pd.Series({"gain": lead(columns), "low": low, "high": high})
 
 
-def in_words(result: pd.Series, digits: int) -> str:
+def in_words(result: pd.Series, digits: int, preface: str = "95% interval ") -> str:
     value, low, high = (f"{number:z.{digits}f}" for number in result)
-    return f"{value} (95% interval {low} to {high})"
+    return f"{value} ({preface}{low} to {high})"
+
+
+def gain_table(columns: dict[str, dict[str, pd.Series]], digits: int) -> pd.DataFrame:
+    """For display: a row for each rival, with each gain beside its interval."""
+    cells = {
+        name: {rival: in_words(result, digits, "") for rival, result in found.items()}
+        for name, found in columns.items()
+    }
+    return pd.DataFrame(cells).rename_axis(columns="gain (95% interval) over")
+
+
+def percent_wrong(decisions: dict[str, Array], shown: Array) -> pd.DataFrame:
+    """Each face's percentage of wrong decisions, with a column for each method."""
+    return pd.DataFrame({name: 100 * (yes != shown).mean(axis=1) for name, yes in decisions.items()})
 
 
 def table(numbers: pd.DataFrame, digits: int) -> pd.DataFrame:
@@ -52,11 +78,12 @@ def table(numbers: pd.DataFrame, digits: int) -> pd.DataFrame:
 # Figures
 
 
-def plot_thresholds(errors: pd.DataFrame) -> None:
+def plot_thresholds(faces: dict[float, pd.DataFrame]) -> None:
+    errors = pd.DataFrame({t: wrong.mean() for t, wrong in faces.items()}).T
     ax = theme.axes(width=7.2, height=3.1)
     for name, role in zip(errors, [theme.BASELINE, theme.MODEL, theme.RIVAL, theme.THIRD], strict=True):
         ax.plot(errors[name], **role, label=name)
-    theme.label(ax, "Threshold (score from 0 to 4)", "Wrong decisions (%)", ylim=(0, 47), xticks=errors.index)
+    theme.label(ax, "Threshold t (score from 0 to 4)", "Wrong decisions (%)", ylim=(0, 47), xticks=errors.index)
     ax.legend(loc="upper right")
     lead = errors["virtual label"] - errors["multi-label"]
     describe(
@@ -75,21 +102,25 @@ def plot_wheel(by_setting: pd.DataFrame, shuffled: Array, real: float) -> None:
     grid.legend(loc="upper left")
     control.plot(np.linspace(0.8, 1.2, len(shuffled)), shuffled, **theme.points(theme.BASELINE))
     control.plot(0, real, **theme.points(theme.RIVAL))
-    control.axhline(by_setting[0].min(), **theme.line(theme.MODEL), linewidth=1)
+    control.axhline(by_setting[0].min(), **theme.line(theme.MODEL))
+    control.text(-0.45, by_setting[0].min() + 0.0001, "no wheel", color=theme.BLUE)
     control.set_xticks([0, 1], ["real wheel", "shuffled"])
     theme.label(control, "", "KL divergence", "Penalty 0.5, strength 0.5", xlim=(-0.5, 1.5))
     describe(
         "Left: the lowest divergence is reached with no wheel. Right, on a finer scale: "
-        f"{(shuffled < real).sum()} of {len(shuffled)} shuffled wheels beat the real one. The line marks no wheel."
+        f"{(shuffled < real).sum()} of {len(shuffled)} shuffled wheels beat the real one."
     )
 
 
 def plot_findings(findings: dict[str, dict[str, pd.Series]]) -> None:
-    axes = plt.subplots(2, 2, figsize=(7.6, 3.8))[1]
-    for ax, (title, gains) in zip(axes.flat, findings.items(), strict=True):
-        rows = pd.DataFrame(gains).T
-        ax.axvline(0, **theme.line(theme.BASELINE), linewidth=1)
+    figure, axes = plt.subplots(2, 2, figsize=(7.6, 4.2))
+    figure.set_layout_engine("constrained", hspace=0.1, wspace=0.06)
+    for ax, (title, found), digits in zip(axes.flat, findings.items(), (1, 2, 2, 1), strict=True):
+        rows = pd.DataFrame({rival: found[rival] for rival in _CLOSEST if rival in found}).T
+        ax.axvline(0, **theme.line(theme.BASELINE))
+        names = [f"{rival}\n{in_words(result, digits, '').replace('-', '−')}" for rival, result in rows.iterrows()]
         theme.dot_plot(ax, rows.index, rows.gain, rows.low, rows.high)
+        ax.set_yticks(range(len(rows)), names, fontsize=9)
         application, unit = title.split(": ")
         theme.label(ax, f"Gain ({unit})", title=application)
         ax.locator_params(axis="x", nbins=4)
@@ -118,13 +149,15 @@ def _draw_films(axes: Any, method: str, percent: int, D: Array, forecasts: pd.Da
     order, count = np.argsort(forecasts[method].to_numpy(), kind="stable"), len(D) * percent // 100
     place = 100 * np.argsort(order) / len(D)
     dull, divisive = order[:count], order[-count:]
-    cloud.plot(place[order[count:-count]], truth[order[count:-count]], ".", ms=2, color=theme.PALE)
-    for films, name, role, height in [(dull, "dull", theme.MODEL, 42), (divisive, "divisive", theme.RIVAL, 46)]:
+    cloud.plot(place[order[count:-count]], truth[order[count:-count]], ".", ms=2, color=theme.GREY, alpha=0.5)
+    cloud.vlines([percent, 100 - percent], 0.38, 0.9, color=theme.INK, linewidth=1)
+    for films, name, role, height in [(dull, "dull", theme.MODEL, 53), (divisive, "divisive", theme.RIVAL, 49)]:
         cloud.plot(place[films], truth[films], ".", ms=2, color=role["color"])
         ratings.plot(STARS, 100 * D[films].mean(axis=0), **role)
-        ratings.text(0.8, height, f"forecast {name}", color=role["color"])
-    theme.label(cloud, "Forecast divisiveness (percentile)", "Real divisiveness", xlim=(0, 100), ylim=(0.38, 0.9))
-    theme.label(ratings, "Stars", "Real ratings (%)", xlim=(0.7, 5.3), ylim=(0, 50), xticks=STARS)
+        ratings.plot(0.9, height, **theme.points(role))
+        ratings.text(1.05, height, f"forecast {name}", color=role["color"], va="center")
+    theme.label(cloud, "Forecast (percentile)", "Real divisiveness", xlim=(0, 100), ylim=(0.38, 0.9))
+    theme.label(ratings, "Stars", "Real ratings (%)", xlim=(0.7, 5.3), ylim=(0, 55), xticks=STARS)
     low, high = (D[films][:, [0, -1]].sum(axis=1).mean() for films in (dull, divisive))
     return f"One or five stars: {high:.0%} of ratings for the films forecast divisive, {low:.0%} for the dull."
 
@@ -152,7 +185,7 @@ def _draw_ages(ax: Any, penalty: float, errors: pd.DataFrame, regression: float,
         ax.plot(places, curves[rule], **role)
         ax.text(places[-1] + 0.08, curves[rule].iloc[-1] - 0.3, rule, color=role["color"])
     ax.set_xticks(places, [f"{width}" if width else "0 (single label)" for width in curves.index])
-    theme.label(ax, "Width (years)", "Mean absolute error (years)", xlim=(-0.3, len(curves) - 0.5), ylim=(4, 10))
+    theme.label(ax, "Width w (years)", "Mean absolute error (years)", xlim=(-0.3, len(curves) - 0.5), ylim=(4, 10))
     return f"The mode errs by {curves['mode'][0]:.1f} years with single labels, and {curves['mode'][4]:.1f} at width 4."
 
 
@@ -179,7 +212,6 @@ wrong_share = Exercise(
     reference=_wrong_share,
     inputs=_faces,
     examples=[(np.array([[0.5, 0.2, 0.3], [0.1, 0.5, 0.4]]), np.array([[3.0, 2.0], [2.5, 3.0]]), 2.0)],
-    may_call=[virtual.present],
     hints=[
         "Make two tables of true and false, a row per face and a column per real emotion: predicted, and actual.",
         "Degrees and scores have different units. A degree is compared with its row's last degree, `P[:, -1:]`.",
@@ -201,12 +233,18 @@ wrong_share = Exercise(
 )
 
 
-def _number_runs(ages: Array) -> Array:
-    return np.append(0, np.cumsum(np.diff(ages) < 0))
+def _number_runs(ages: Array, slack: float) -> Array:
+    numbers, start = np.zeros(len(ages), dtype=int), 0
+    for row, age in enumerate(ages):
+        if age < ages[start : row + 1].max() - slack:
+            start = row
+            numbers[row:] += 1
+    return numbers
 
 
-def _albums(rng: np.random.Generator) -> tuple[Array]:
-    return (np.concatenate([np.sort(rng.integers(0, 12, rng.integers(2, 5))) for _ in range(3)]),)
+def _albums(rng: np.random.Generator) -> tuple[Array, int]:
+    albums = [np.sort(rng.integers(0, 15, rng.integers(3, 5))) for _ in range(3)]
+    return np.concatenate([album + rng.integers(0, 4, len(album)) for album in albums]), int(rng.integers(0, 4))
 
 
 number_runs = Exercise(
@@ -214,18 +252,25 @@ number_runs = Exercise(
     "number_runs",
     reference=_number_runs,
     inputs=_albums,
-    examples=[(np.array([3, 8, 8, 20, 1, 5, 4]),), (np.array([2, 9]),)],
+    examples=[(np.array([3, 8, 8, 20, 1, 5, 4]), 0), (np.array([2, 10, 8, 6, 7, 12]), 2)],
     hints=[
-        "A row's run number is the number of times that the age has fallen so far.",
-        "`np.diff(ages) < 0` marks the falls, but has one entry fewer than there are rows.",
-        "Take the running total of the falls with `np.cumsum`, and put a 0 in front for the first row.",
+        "Go through the rows in order. Besides the run's number, what must you remember about the run so far?",
+        "Keep the greatest age of the current run. What should it become when a new run starts?",
+        "If `age < oldest - slack`, add 1 to the run and set `oldest = age`. Otherwise `oldest = max(oldest, age)`.",
     ],
     mistakes=[
-        Mistake(lambda ages: _number_runs(ages)[1:], "One row is missing. The first has none before it, and gets 0."),
-        Mistake(lambda ages: _number_runs(ages) + 1, "Number the runs from 0."),
+        Mistake(lambda ages, slack: _number_runs(ages, slack) + 1, "Number the runs from 0."),
         Mistake(
-            lambda ages: np.append(0, np.cumsum(np.diff(ages) <= 0)),
-            "A person can be photographed twice at one age. Only a fall starts a new run.",
+            lambda ages, slack: np.append(0, np.cumsum(np.diff(ages) < -slack)),
+            "You compared each age with the one before. Several small falls can add up to more than the slack.",
+        ),
+        Mistake(
+            lambda ages, slack: np.cumsum(ages < np.maximum.accumulate(ages) - slack),
+            "You kept the greatest age of all the rows so far. A new run must forget the one before it.",
+        ),
+        Mistake(
+            lambda ages, slack: _number_runs(ages, slack - 0.5),
+            "A fall of exactly `slack` years is forgiven. Only a larger one starts a new run.",
         ),
     ],
 )
