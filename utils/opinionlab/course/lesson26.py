@@ -94,7 +94,7 @@ def explore_ties(others: Array, calls: Mapping[str, Array], prompt: Array) -> In
     return explore(
         partial(_draw_ties, paths=paths),
         description="Each judge's precision and recall against the other voters, without the prompts on which "
-        "people tie most. Thin lines trace the path from all 13 prompts.",
+        "people tie most. As prompts are left out, a line traces each judge's path.",
         dropped=slider("Most tied prompts left out", 0, MOST_DROPPED, 0),
     )
 
@@ -102,12 +102,12 @@ def explore_ties(others: Array, calls: Mapping[str, Array], prompt: Array) -> In
 def _draw_ties(ax: Any, dropped: int, paths: Mapping[str, Array]) -> str:
     for row, (name, path) in enumerate(paths.items()):
         look, (precision, recall) = _LOOKS[name], path[: dropped + 1].T
-        ax.plot(recall, precision, color=look["color"], linewidth=0.8)
+        ax.plot(recall, precision, **theme.line(look), linewidth=1.4)
         ax.plot(recall[-1], precision[-1], **theme.points(look), markersize=8)
         # The paths cross, so the names go in one line above them, which is cheaper to draw than a legend.
         ax.plot(0.51 + 0.07 * row, 0.76, **theme.points(look))
         ax.text(0.516 + 0.07 * row, 0.76, name, color=look["color"], va="center")
-    ax.axhline(0.72, color=theme.PALE, linewidth=1)
+    ax.spines.left.set_bounds(0.25, 0.72)
     theme.label(ax, "Recall", "Precision", xlim=(0.5, 0.78), ylim=(0.25, 0.8), yticks=[0.3, 0.4, 0.5, 0.6, 0.7])
     human, model = paths["human"][dropped, 0], paths["GPT-4"][dropped, 0]
     return f"With {dropped} left out, precision is {human:.2f} for the held-out human and {model:.2f} for GPT-4."
@@ -119,7 +119,7 @@ def plot_matrices(fit: crowd.Fit, models: Sequence[str]) -> None:
         theme.heat_map(ax, fit.confusion(name).to_numpy(), classes, classes, ".2f", top=1)
         ax.set_xticks(range(len(classes)), classes, rotation=0, ha="center")
         theme.label(ax, "Answer", "Estimated class", name)
-    describe("The two models' confusion matrices. Each row sums to 1, and the column for ties is pale in both.")
+    describe("The two models' confusion matrices. Each row sums to 1, and neither model often answers tie.")
 
 
 def plot_leaderboards(rest: pd.Series, judges: pd.DataFrame) -> None:
