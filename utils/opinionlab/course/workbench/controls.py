@@ -147,7 +147,7 @@ class FileControls:
     def show(self, reading: Mapping[str, Any], top: pd.DataFrame | None) -> None:
         words = ", ".join(f"{key}={value!r}" for key, value in reading.items())
         html = f"<div>Understood as <code>{escape(words)}</code></div>" if words else ""
-        self.understood.value = markup.inert(html + ("" if top is None else markup.table(top)))
+        self.understood.value = markup.inert(html + ("" if top is None else markup.table(top, "z.8g")))
 
     def _offer(self, columns: list[Any]) -> None:
         for name, control in self.arguments.items():

@@ -7,11 +7,15 @@ import pandas as pd
 from opinionlab.notebook.style import panel
 from opinionlab.results import Result
 
+_ROWS_IN_SIGHT = 10
+
 LOOK = """<style>
 .opinionlab-text {line-height: 1.5; overflow-wrap: anywhere}
 .opinionlab-text table {border-collapse: collapse; border: none; margin: 0.3em 0; white-space: nowrap}
 .opinionlab-text :is(td, th) {padding: 0.1em 0.7em; text-align: right; border: none; border-bottom: 1px solid #8884}
 .opinionlab-text pre {white-space: pre-wrap; line-height: 1.5}
+.opinionlab-bench .widget-toggle-button.mod-active {font-weight: bold; box-shadow: inset 0 -3px var(--jp-brand-color1)}
+.opinionlab-bench .jupyter-widget-Collapse-header {color: var(--jp-ui-font-color1)}
 </style>"""
 
 
@@ -24,11 +28,14 @@ def panels(texts: list[str], colour: str) -> str:
     return "".join(panel(escape(text), colour) for text in dict.fromkeys(texts))
 
 
-def table(result: Result | pd.DataFrame | pd.Series) -> str:
+def table(result: Result | pd.DataFrame | pd.Series, form: str = "z.3f") -> str:
+    rows = len(result.table if isinstance(result, Result) else result)
     if isinstance(result, Result):
         html = result._repr_html_()
     else:
-        html = pd.DataFrame(result).to_html(float_format="{:z.3f}".format, max_rows=40, max_cols=20)
+        html = pd.DataFrame(result).to_html(float_format=lambda x: format(x, form), max_rows=40, max_cols=20)
     # Only the table scrolls, so that the caveats under a long one stay in sight.
     scrolling = '<div tabindex="0" style="max-height:22em;overflow:auto"><table'
-    return html.replace("<table", scrolling).replace("</table>", "</table></div>")
+    # Some systems hide scroll bars, and then the table seems to end where it is cut off.
+    more = f"<div>{rows:,} rows: scroll the table, or save it to see them all.</div>" * (rows > _ROWS_IN_SIGHT)
+    return html.replace("<table", scrolling).replace("</table>", f"</table></div>{more}")

@@ -50,7 +50,7 @@ PARTS = {
         [_VOTES],
         [
             Step("Scores", "result", "pairwise.bootstrap(votes, pairwise.{model}, ties={ties!r}, rng=0)",
-                 "result.plot()", "Each item's score and interval. Only an observer column lets it allow for taste."),
+                 "result.plot()", "The intervals allow for differences between people only if the file names them."),
             Step("Differences", "differences", "result.differences()", "differences.plot()",
                  "Which pairs the data tell apart. Overlapping intervals do not settle that."),
             Step("Plain fit", "scale", "pairwise.{model}(votes, ties={ties!r})", "scale.plot()",
@@ -110,7 +110,7 @@ PARTS = {
             Step("Thresholds", "curve", "precision_recall.curve(scored.truth, scored.scores)", "curve.plot()",
                  "Precision and recall at each threshold. Judge the one that you choose on other data."),
             Step("Average precision", "result", "precision_recall.bootstrap(scored.truth, scored.scores, rng=0)",
-                 "result.plot()", "The interval needs some 30 positives to be trusted."),
+                 "result.plot()", "Average precision in each resample. The interval needs 30 or so positives."),
             Step("ROC", "roc", "curve.table.assign(false_positive_rate=curve.false_positive_rate)", "curve.plot_roc()",
                  "Unlike precision, this curve does not depend on how rare the positives are."),
         ],

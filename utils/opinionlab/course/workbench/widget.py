@@ -81,7 +81,7 @@ class Workbench(Interactive):
         top = [row(self.example, widgets.HTML(markup.LOOK)), *(file.view for file in self.files)]
         actions = row(*self.choices.values(), self.estimate)
         self.view = widgets.VBox([*top, actions, self.progress, self.messages, self.results])
-        self.view.add_class("tex2jax_ignore").add_class("mathjax_ignore")
+        self.view.add_class("tex2jax_ignore").add_class("mathjax_ignore").add_class("opinionlab-bench")
 
         self.example.observe(self._callback(self._take_example), "value")
         for file in self.files:
