@@ -14,6 +14,14 @@ def by_solving(Y, alpha):
     return Z / Z.sum(axis=1)[:, None]
 
 
+def route_by_route(member, Y):
+    Z = np.zeros(Y.shape)
+    for belonging in member.T:
+        votes = belonging @ Y
+        Z = np.maximum(Z, np.outer(belonging, votes / votes.sum()))
+    return [row / row.sum() for row in Z]
+
+
 def by_centring(K):
     H = np.eye(len(K)) - 1 / len(K)
     s = np.diag(H @ K @ H) ** 0.5
@@ -30,6 +38,7 @@ def by_propagating(A, Y, penalty):
 VALID = {
     "propagate": [repeated_rounds],
     "without_features": [by_solving],
+    "election": [route_by_route],
     "typicality": [by_centring],
     "smooth": [by_propagating],
 }

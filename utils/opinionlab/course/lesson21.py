@@ -31,7 +31,7 @@ def softened_ticks(Y: Any) -> Array:
 
 
 def smoothed(A: Array, Y: Array, penalty: float) -> Array:
-    """The scores of exercise 4, so that the lesson can go on without it."""
+    """The scores of exercise 5, so that the lesson can go on without it."""
     return _smooth(A, Y, penalty)
 
 
@@ -278,6 +278,63 @@ without_features = Exercise(
             lambda Y, a: _normalised((1 - a) * Y + a / Y.shape[1]),
             "You mixed with the uniform distribution. The neighbours bring the mean of their ticks.",
         ),
+        Mistake(
+            lambda Y, a: _normalised((1 - a) * Y + a * Y.sum(axis=0)),
+            "You added up everybody's ticks. Each entry of $S$ is $1/n$, so take their mean.",
+        ),
+    ],
+)
+
+
+def _routes(member: Array, shares: Array) -> Array:
+    """Instances by clusters by labels."""
+    return member[:, :, None] * shares
+
+
+def _strongest(member: Array, shares: Array) -> Array:
+    return _normalised(_routes(member, shares).max(axis=1))
+
+
+def _election(member: Array, Y: Array) -> Array:
+    return _strongest(member, _normalised(member.T @ Y))
+
+
+def _some_clusters(rng: np.random.Generator) -> tuple[Array, Array]:
+    first = rng.integers(1, 10, 5) / 10
+    # The last row keeps every label in use.
+    return np.column_stack([first, 1 - first]), np.vstack([_some_ticks(rng, 4), [1, 1, 1]])
+
+
+election = Exercise(
+    "21",
+    "election",
+    reference=_election,
+    inputs=_some_clusters,
+    examples=[(np.array([[0.8, 0.2], [0.7, 0.3], [0.5, 0.5]]), np.array([[1, 0], [1, 0], [0, 1]]))],
+    same=partial(close, tolerance=1e-4),
+    hints=[
+        "Hold the elections first. Which matrix product adds up the memberships of those who ticked each label?",
+        "`member.T @ Y` has a row for each cluster. Divide each row by its sum to get the shares.",
+        "For label `j`, instance `i` scores `(member[i] * shares[:, j]).max()`. Then divide each row by its sum.",
+    ],
+    mistakes=[
+        Mistake(
+            lambda M, Y: _routes(M, _normalised(M.T @ Y)).max(axis=1),
+            "Those are the scores. Now divide each row by its sum.",
+        ),
+        Mistake(lambda M, Y: M @ _normalised(M.T @ Y), "You added up the routes. Keep only the strongest."),
+        Mistake(
+            lambda M, Y: _strongest(M, M.T @ Y),
+            "You used each cluster's votes, which favours large clusters. Turn them into shares first.",
+        ),
+        Mistake(
+            lambda M, Y: _strongest(M, M.T @ Y / M.sum(axis=0)[:, None]),
+            "With several ticks to an instance, your shares add up to more than 1. Divide by the cluster's total vote.",
+        ),
+        Mistake(
+            lambda M, Y: _normalised(M.T @ Y)[M.argmax(axis=1)],
+            "You asked only the nearest cluster. A label's strongest route may run through another.",
+        ),
     ],
 )
 
@@ -321,6 +378,10 @@ typicality = Exercise(
         Mistake(
             lambda K: _nearness(np.sqrt(np.diag(K) - K.mean(axis=1) + K.mean())),
             "The cross term of a square comes twice.",
+        ),
+        Mistake(
+            lambda K: _nearness(np.sqrt(np.diag(K) - 2 * K.mean(axis=1) + np.diag(K).mean())),
+            "The centre's product with itself involves every pair of instances, not only the diagonal.",
         ),
     ],
 )
@@ -386,15 +447,16 @@ second_round = Question(
 )
 
 shuffled_control = Question(
-    "A new method halves the error of the raw ticks. With the rows of X shuffled, it halves it too. What follows?",
-    "The gain comes from softening the ticks, not from the features.",
-    "Shuffling keeps the ticks, their frequencies and the method's last step, and destroys only the link between an "
-    "instance and its features. Whatever survives never needed that link.",
+    "The raw ticks have an error of 0.40. A new method scores 0.20, and 0.22 with the rows of X shuffled. How much of "
+    "its gain does it owe to the features?",
+    "A tenth",
+    "It gains 0.20 in all, and the shuffle takes away only 0.02. Shuffling keeps the ticks, their frequencies and the "
+    "method's last step, so the other 0.18 never needed the features. They may hold more, which this method misses.",
     {
-        "The method is robust to noisy features.": "These features are not noisy but unrelated to the instances. A "
-        "method that loses nothing by that was gaining nothing from the true ones.",
-        "The features hold no information about the labels.": "They may hold plenty, which this method at these "
-        "settings fails to use. The wave's feature fixes its degrees exactly, and the published LP gains nothing.",
+        "Nine tenths": "That is the part that survives the shuffle, when each instance has a stranger's features.",
+        "Half": "It halves the error, but the question is how much of that improvement the shuffle takes away.",
+        "All of it, and it is robust to noisy features": "Shuffled features are not noisy but unrelated to the "
+        "instances. Whatever a method gains with them, it did not get from the true ones.",
     },
 )
 
