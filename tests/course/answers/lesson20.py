@@ -17,7 +17,7 @@ def row_by_row(residuals, C, epsilon):
 
 VALID = {
     "cpnn": [all_pairs_at_once, pair_by_pair],
-    "sce_scores": [lambda a, alpha: np.log(np.exp(alpha) * (1 + np.exp(a)).prod(axis=1))],
+    "sce_scores": [lambda a, intercepts: np.log(np.exp(intercepts) * (1 + np.exp(a)).prod(axis=1))],
     "stiffness": [row_by_row],
     "newton_targets": [lambda P, D: [D / P - (1 - D) / (1 - P), P - P**2]],
 }

@@ -349,32 +349,39 @@ cpnn = Exercise(
 )
 
 
-def _sce_scores(a: Array, alpha: Array) -> Array:
-    return alpha + np.logaddexp(0, a).sum(axis=1)
+def _sce_scores(a: Array, intercepts: Array) -> Array:
+    return intercepts + np.logaddexp(0, a).sum(axis=1)
 
 
 sce_scores = Exercise(
     "20",
     "sce_scores",
     reference=_sce_scores,
-    inputs=lambda rng: (rng.normal(size=(3, 4)).round(1), rng.normal(size=3).round(1)),
-    examples=[(np.log([[3, 4], [9, 2]]), np.zeros(2)), (np.outer([1, -1], np.linspace(-1, 2, 12)), np.ones(2))],
+    inputs=lambda rng: (rng.uniform(-0.9, 2, (3, 4)).round(1), rng.normal(size=3).round(1)),
+    examples=[(np.log([[3, 4], [9, 2]]), np.zeros(2)), (np.outer([1, -1], np.linspace(-0.5, 0.9, 12)), np.ones(2))],
     hints=[
         "In the table, 30 is 10 × 3 and 20 is 4 × 5. Where do those numbers come from?",
         "Each switch multiplies the total by $1 + e^{a_{jm}}$, and the logarithm turns the product into a sum.",
-        "`np.logaddexp(0, a)` is $\\ln(1 + e^a)$. Sum it over the switches, and add `alpha`.",
+        "`np.logaddexp(0, a)` is $\\ln(1 + e^a)$. Sum it over the switches, and add `intercepts`.",
     ],
     mistakes=[
-        Mistake(lambda a, alpha: alpha + a.sum(axis=1), "That counts only the pattern with every switch on."),
+        Mistake(lambda a, intercepts: intercepts + a.sum(axis=1), "That counts only the pattern with every switch on."),
         Mistake(
-            lambda a, alpha: alpha + a.clip(0).sum(axis=1), "That is the best single pattern. We need the sum over all."
+            lambda a, intercepts: intercepts + a.clip(0).sum(axis=1),
+            "That is the best single pattern. We need the sum over all.",
         ),
         Mistake(
-            lambda a, alpha: alpha + np.log1p(np.exp(a).sum(axis=1)),
+            lambda a, intercepts: intercepts + np.log1p(np.exp(a).sum(axis=1)),
             "That allows at most one switch to be on. Any number can be on together.",
         ),
-        Mistake(lambda a, alpha: _sce_scores(a, 0 * alpha), "The label's intercept is missing."),
-        Mistake(lambda a, alpha: np.exp(_sce_scores(a, alpha)), "That is the total. The score is its logarithm."),
+        Mistake(
+            lambda a, intercepts: intercepts + np.log1p(a).sum(axis=1),
+            "`a` holds the logarithms of the factors. A switch's factor is `np.exp(a)`.",
+        ),
+        Mistake(lambda a, intercepts: _sce_scores(a, 0 * intercepts), "The label's intercept is missing."),
+        Mistake(
+            lambda a, intercepts: np.exp(_sce_scores(a, intercepts)), "That is the total. The score is its logarithm."
+        ),
     ],
 )
 
