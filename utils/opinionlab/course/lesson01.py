@@ -12,6 +12,7 @@ from scipy.stats import binom, norm
 
 from opinionlab import datasets, pairwise, theme
 from opinionlab.arrays import Array
+from opinionlab.course.shared import plot_recovery as plot_recovery
 from opinionlab.datasets.offline import PHOTOGRAPHS
 from opinionlab.datasets.stimuli import VERSIONS
 from opinionlab.notebook import (
@@ -128,17 +129,6 @@ def _draw_one_pair(ax: Any, gap: float, votes: int) -> str:
 
 
 # Figures
-
-
-def plot_recovery(truth: pd.Series, estimates: pd.DataFrame) -> None:
-    ax = theme.axes(height=2.9)
-    low, middle, high = estimates[truth.index].quantile([0.025, 0.5, 0.975]).to_numpy()
-    theme.dot_plot(ax, truth.index, middle, low, high)
-    ax.lines[-1].set_label("median estimate, and 95% of estimates")
-    ax.plot(truth, np.arange(len(truth)) - 0.25, **theme.points(theme.TRUTH), label="truth")
-    theme.label(ax, "Score (JOD, mean zero)")
-    ax.legend(loc="lower right")
-    describe(f"The scores from {len(estimates)} simulated panels. Every true score is near the middle of its bar.")
 
 
 def plot_two_laws() -> None:

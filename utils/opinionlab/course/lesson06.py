@@ -11,6 +11,7 @@ from scipy.special import log_ndtr, ndtr
 
 from opinionlab import pairwise, ratings, theme
 from opinionlab.arrays import Array
+from opinionlab.course.shared import plot_recovery as plot_recovery
 from opinionlab.notebook import Exercise, Interactive, Mistake, Question, close, describe, explore, slider
 
 S, SIGMA = pairwise.SIGMA_DIFFERENCE, pairwise.SIGMA_LOOK
@@ -196,17 +197,6 @@ def name_clips(ax: Any, scores: pd.Series, rated: ratings.Ratings) -> None:
             ax.annotate(clip, (scores[clip], mean), (-5, 6), textcoords="offset points", ha="right")
     ax.margins(0.12, 0.1)
     describe("Each laboratory's mean ratings lie along its own line. Eagle is right of Ferry, though rated lower.")
-
-
-def plot_recovery(estimates: pd.DataFrame) -> None:
-    ax = theme.axes(height=3.2)
-    low, middle, high = estimates[TRUTH.index].quantile([0.025, 0.5, 0.975]).to_numpy()
-    theme.dot_plot(ax, TRUTH.index, middle, low, high)
-    ax.lines[-1].set_label("median estimate, and 95% of estimates")
-    ax.plot(TRUTH, np.arange(len(TRUTH)) - 0.3, **theme.points(theme.TRUTH), label="truth")
-    theme.label(ax, "Score (JOD, mean zero)", "Clip")
-    ax.legend(loc="lower right")
-    describe(f"Scores from {len(estimates)} simulated repeats. Every true score is near the middle of its bar.")
 
 
 # Exercises

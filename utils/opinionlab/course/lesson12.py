@@ -12,7 +12,7 @@ from scipy.special import entr
 from opinionlab import crowd, theme
 from opinionlab.arrays import Array, Seed
 from opinionlab.course.lesson11 import LOOKS
-from opinionlab.notebook import Exercise, Interactive, Mistake, Question, choice, describe, explore, slider
+from opinionlab.notebook import Exercise, Interactive, Mistake, Question, choice, describe, explore
 
 _HOLLOW = {"markerfacecolor": "white"}
 _KINDS = {"unclear": theme.BASELINE, "sound": theme.MODEL, "biased": theme.THIRD, "spammer": theme.RIVAL}
@@ -74,34 +74,23 @@ def _draw_splits(ax: Any, items: int, studies: Mapping[Any, pd.DataFrame]) -> st
     )
 
 
-def explore_budget(replays: pd.DataFrame) -> Interactive:
-    """`replays` has a row for each (seed, budget), and the columns "vote", "evenly" and "by gain"."""
-    by_budget = (100 * replays).groupby(level=1)
-    return explore(
-        partial(_draw_budget, mean=by_budget.mean(), low=by_budget.min(), high=by_budget.max()),
-        description="Accuracy from the chosen budget upwards. Lines are means, and bands cover all the replays.",
-        budget=slider("Labels per item", 2.0, 5.0, 4.0, 0.5),
-    )
-
-
-def _draw_budget(ax: Any, budget: float, mean: pd.DataFrame, low: pd.DataFrame, high: pd.DataFrame) -> str:
-    shown = mean.index[mean.index >= budget]
-    for plan, role in _PLANS.items():
-        ax.fill_between(shown, low[plan][shown], high[plan][shown], color=role["color"], alpha=0.15, linewidth=0)
-        ax.plot(mean[plan][shown], **role)
-        ax.text(5.08, mean[plan].iloc[-1], _PLAN_NAMES[plan], va="center")
-    ax.axvspan(1.9, budget, color=theme.PALE, alpha=0.5, linewidth=0, zorder=0)
-    if budget >= 3.5:
-        ax.text((1.9 + budget) / 2, 65, "Slide left to uncover\nthe smaller budgets", ha="center", va="center")
-    theme.label(ax, "Labels per item, on average", _ACCURACY, xlim=(1.9, 5.9), ylim=(40, 90), xticks=[2, 3, 4, 5])
-    vote, evenly, by_gain = mean.loc[budget, list(_PLANS)]
-    return (
-        f"With {budget:g} labels an item, the vote gets {vote:.0f}%; aggregate gets {evenly:.0f}% "
-        f"spending evenly and {by_gain:.0f}% spending by gain."
-    )
-
-
 # Figures
+
+
+def plot_budget(replays: pd.DataFrame) -> None:
+    """`replays` has a row for each (seed, budget), and the columns "vote", "evenly" and "by gain"."""
+    by_budget, ax = (100 * replays).groupby(level=1), theme.axes()
+    mean, low, high = by_budget.mean(), by_budget.min(), by_budget.max()
+    for plan, role in _PLANS.items():
+        ax.fill_between(mean.index, low[plan], high[plan], color=role["color"], alpha=0.15, linewidth=0)
+        ax.plot(mean[plan], **role)
+        ax.text(5.08, mean[plan].iloc[-1], _PLAN_NAMES[plan], va="center")
+    theme.label(ax, "Labels per item, on average", _ACCURACY, xlim=(1.9, 6.1), ylim=(40, 90), xticks=[2, 3, 4, 5])
+    vote, evenly, by_gain = mean.loc[4, list(_PLANS)]
+    describe(
+        f"Lines are means, and bands cover all the replays. With four labels an item, the vote gets {vote:.0f}%; "
+        f"aggregate gets {evenly:.0f}% spending evenly and {by_gain:.0f}% spending by gain."
+    )
 
 
 def plot_judges(judges: pd.DataFrame) -> None:

@@ -7,20 +7,18 @@ from typing import Any, NamedTuple
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from scipy import stats
 from scipy.spatial.transform import Rotation
 from sklearn.linear_model import RidgeCV
 
 from opinionlab import datasets, ldl, theme
 from opinionlab.arrays import Array, Seed
+from opinionlab.course.shared import in_words, mean_gain
 from opinionlab.ldl import ordered, sequences
 from opinionlab.notebook import Exercise, Interactive, Mistake, Question, choice, describe, explore, slider
 
 
-def interval(differences: pd.Series, form: str = ".2f") -> str:
-    """The mean of independent paired differences, with its 95% t interval."""
-    mean, half = differences.mean(), differences.sem() * stats.t.ppf(0.975, len(differences) - 1)
-    return f"{mean:{form}} (95% interval {mean - half:{form}} to {mean + half:{form}})"
+def interval(gains: pd.Series, digits: int = 2) -> str:
+    return in_words(mean_gain(gains), digits)
 
 
 # Age

@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.patches import Circle, Ellipse
 from scipy.special import ndtr
-from scipy.stats import sem
-from scipy.stats import t as student
 from sklearn.linear_model import LogisticRegression
 
 from opinionlab import theme
 from opinionlab.arrays import Array
+from opinionlab.course.shared import in_words, mean_gain
 from opinionlab.ldl import rankers, related, spread, virtual
 from opinionlab.ldl.distributions import softmax
 from opinionlab.notebook import Exercise, Interactive, Mistake, Question, choice, describe, explore, slider
@@ -187,15 +186,12 @@ def lost_to_tuning(simulate: Callable[[int], World], *methods: Callable[..., Any
 def gain(errors: pd.DataFrame, rival: str | None = None, method: str | None = None) -> pd.Series:
     """A method's lead in points, with a 95% interval from the paired worlds: by default the second's over the first."""
     without, with_it = errors[rival or errors.columns[1]], errors[method or errors.columns[2]]
-    lead = without - with_it
-    margin = student.ppf(0.975, len(lead) - 1) * sem(lead)
-    figures = [without.mean(), with_it.mean(), lead.mean(), lead.mean() - margin, lead.mean() + margin]
+    figures = [without.mean(), with_it.mean(), *mean_gain(without - with_it)]
     return pd.Series(figures, ["wrong without (%)", "wrong with (%)", "gain", "low", "high"])
 
 
 def gain_in_words(errors: pd.DataFrame) -> str:
-    lead, low, high = (f"{value:z.1f}".replace("-", "−") for value in gain(errors).iloc[2:])
-    return f"{lead} points (95% interval {low} to {high})"
+    return in_words(gain(errors).iloc[2:], 1, unit=" points")
 
 
 # Widgets

@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 from opinionlab import theme
 from opinionlab.arrays import Array, Seed
+from opinionlab.course.shared import in_words
 from opinionlab.ldl import spread, virtual
 from opinionlab.notebook import Exercise, Interactive, Mistake, Question, choice, describe, explore, slider
 
@@ -49,11 +50,6 @@ def _correlation_gain(rival: Array, ours: Array, truth: Array, rng: Seed = 0) ->
     leads = [lead(generator.choice(columns, len(truth), axis=1)) for _ in range(1000)]
     low, high = np.quantile(leads, [0.025, 0.975])
     return pd.Series({"gain": lead(columns), "low": low, "high": high})
-
-
-def in_words(result: pd.Series, digits: int, preface: str = "95% interval ") -> str:
-    value, low, high = (f"{number:z.{digits}f}" for number in result)
-    return f"{value} ({preface}{low} to {high})"
 
 
 def gain_table(columns: dict[str, dict[str, pd.Series]], digits: int) -> pd.DataFrame:

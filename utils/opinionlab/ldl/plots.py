@@ -40,5 +40,6 @@ def comparison(scores: pd.DataFrame, baseline: str, measure: str, ax: Axes | Non
     ax = theme.axes(ax, height=theme.height_for(len(middle)))
     theme.dot_plot(ax, shares.median().sort_values().index, middle, low, high)
     ax.axvline(1, **theme.line(theme.BASELINE))
-    theme.label(ax, f"{measure} as a share of the mean distribution's (median and quartiles)")
+    name = "KL" if measure == "kl" else measure.capitalize()
+    theme.label(ax, f"{name} as a share of the mean distribution's (median and quartiles)")
     return ax
