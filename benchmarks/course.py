@@ -49,17 +49,21 @@ def _moves(control):
         return [("value", not control.value)]
     return [("value", type(control.value)(control.min + (control.max - control.min) * k / 7)) for k in (1, 6, 2, 5, 3)]
 
-_updates = [
-    max(_statistics.median([_timed(lambda: setattr(c, *move)) for move in _moves(c)]) for c in w.controls.values())
-    for w in _widgets if hasattr(w, "canvas") and hasattr(w, "controls")
-]
+def _times(widget):
+    if hasattr(widget, "buttons"):
+        return [_timed(widget.buttons[0].click) for _ in range(5)]
+    controls = widget.controls.values() if hasattr(widget, "controls") else [widget.shown, widget.example]
+    return [_timed(lambda: setattr(control, *move)) for control in controls for move in _moves(control)]
+
+__import__("gc").freeze()  # A rare full collection would be charged to whichever move it met.
+_updates = [(_statistics.median(times), max(times)) for times in map(_times, _widgets)]
 assert not any(w.error for w in _widgets), [w.error for w in _widgets]
 _seconds, _peak, _updates, _statistics.median(_timed(_plain) for _ in range(3))
 """
 
 
 def notebooks(numbers: list[str]) -> None:
-    header("notebook", "run", "peak", "each widget's slowest control (ms)", "a plain figure (ms)")
+    header("notebook", "run", "peak", "each widget's median and slowest update (ms)", "a plain figure (ms)")
     for lesson in [material.lesson(number) for number in numbers] or material.lessons():
         notebook = edition(lesson, "solution")
         notebook.cells = [new_code_cell(BEFORE), *notebook.cells, new_code_cell(AFTER)]
@@ -69,7 +73,7 @@ def notebooks(numbers: list[str]) -> None:
             lesson.stem,
             f"{seconds:.1f} s",
             f"{peak:.0f} MB",
-            ", ".join(f"{1000 * t:.0f}" for t in updates),
+            ", ".join(f"{1000 * usual:.0f}/{1000 * worst:.0f}" for usual, worst in updates),
             f"{1000 * plain:.0f}",
         )
 
@@ -84,6 +88,7 @@ def starting() -> None:
     with TemporaryDirectory() as folder, browser.chromium() as page:
         start = time.perf_counter()
         with browser.started(folder) as (address, token):
+            row("`opinionlab start` until the server listens", duration(time.perf_counter() - start))
             page.goto(f"{address}/?token={token}")
             page.get_by_role("heading", name="Start here").wait_for()
             row("`opinionlab start` to lesson 00 on the screen", duration(time.perf_counter() - start))

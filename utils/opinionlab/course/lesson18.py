@@ -112,6 +112,8 @@ def plot_trials(trials: Mapping[str, pd.DataFrame]) -> None:
 
 
 def explore_sensor() -> Interactive:
+    for tenths in range(11):  # The network alone is too slow to train while a slider moves.
+        _through_sensor("AA-BP", tenths / 10)
     return explore(
         _draw_sensor,
         panels=2,
@@ -131,7 +133,7 @@ def _through_sensor(learner: str, bend: float) -> tuple[Array, Array, float]:
 
 
 def _draw_sensor(axes: Any, learner: str, bend: float) -> str:
-    readings, P, kl = _through_sensor(learner, bend)
+    readings, P, kl = _through_sensor(learner, round(bend, 1))
     heights, edges = np.histogram((readings - readings.min()) / np.ptp(readings), 20)
     axes[0].stairs(heights, edges, fill=True, color=theme.GREY)
     theme.label(axes[0], "Reading (lowest 0, highest 1)", "Rooms", xlim=(0, 1), ylim=(0, 170))

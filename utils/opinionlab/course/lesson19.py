@@ -60,7 +60,7 @@ def race(overlap: float, steps: int) -> dict[str, Array]:
 
     def objective(w: Array) -> tuple[float, Array]:
         z = X @ w
-        return share @ (np.logaddexp(0, z) - d * z), weighted.T @ (expit(z) - d)
+        return share @ (np.log1p(np.exp(z)) - d * z), weighted.T @ (expit(z) - d)
 
     iis, bfgs = [np.array([-1.0, -1.5])], [np.array([-1.0, -1.5])]
     for _ in range(steps):
@@ -84,7 +84,7 @@ def explore_race() -> Interactive:
 def _draw_race(ax: Any, overlap: int, steps: int) -> str:
     X, share, d = _two_words(overlap / 100)
     z = np.stack(np.meshgrid(np.linspace(-1.5, 4.5, 240), np.linspace(-3, 1.5, 120)), axis=-1) @ X.T
-    excess = (np.logaddexp(0, z) - d * z - entr(d) - entr(1 - d)) @ share
+    excess = (np.log1p(np.exp(z)) - d * z - entr(d) - entr(1 - d)) @ share
     bands = -np.floor(2 * np.log10(excess.clip(1e-3)))
     look = {"cmap": "Greys", "vmin": -0.5, "vmax": 11, "aspect": "auto", "interpolation": "nearest"}
     ax.imshow(bands, origin="lower", extent=(-1.5, 4.5, -3, 1.5), **look)
