@@ -25,17 +25,19 @@ class Design:
     def of(size: int, first: Array, second: Array) -> "tuple[Design, Array]":
         """The distinct pairs among (first, second), and which of them each entry is."""
         cell = np.minimum(first, second) * size + np.maximum(first, second)
-        if size * size <= 20 * len(cell):  # Counting beats sorting while the full matrix is small.
-            cells = np.flatnonzero(np.bincount(cell) > 0)
-            number = np.empty(size * size, dtype=int)
+        if size * size <= 20 * len(cell):  # Marking cells beats sorting while the full matrix is small.
+            met, number = np.zeros(size * size, dtype=bool), np.empty(size * size, dtype=np.int32)
+            met[cell] = True
+            cells = np.flatnonzero(met)
             number[cells] = np.arange(len(cells))
-            pair = number[cell]
+            pair = number.take(cell).astype(int)
         else:
             order, pair = stable_order(cell), np.empty_like(cell)
             rising = cell[order]
             is_new = np.diff(rising, prepend=-1) > 0
             cells, pair[order] = rising[is_new], is_new.cumsum() - 1
-        return Design(size, *np.divmod(cells, size)), pair
+        i = cells // size
+        return Design(size, i, cells - i * size), pair
 
     def differences(self, q: Array) -> Array:
         """q_i − q_j for every pair."""

@@ -25,7 +25,8 @@ def some_rows(X: Array, most: int) -> Array:
 def nearest(X: Array, neighbours: int) -> tuple[Array, Array]:
     """Each row's distances to its nearest other rows, and their numbers."""
     require_count("neighbours", neighbours)
-    return NearestNeighbors(n_neighbors=min(neighbours, len(X) - 1)).fit(X).kneighbors()
+    search = "kd_tree" if X.shape[1] <= 8 else "brute"  # With more features a tree rules out too few rows to pay.
+    return NearestNeighbors(n_neighbors=min(neighbours, len(X) - 1), algorithm=search).fit(X).kneighbors()
 
 
 def by_neighbour(values: Array, index: Array) -> sparse.csr_array:
