@@ -18,6 +18,15 @@ from support import ROOT
 ANSWER = "def distance(wins, losses): return s * norm.ppf(wins / (wins + losses))"
 
 
+def tab_to(page, selector):
+    """JupyterLab's cell toolbar is a stop on the way, once it has been drawn."""
+    for _ in range(4):
+        page.keyboard.press("Tab")
+        if page.locator(f"{selector}:focus").count():
+            return
+    pytest.fail(f"Tab does not reach {selector}")
+
+
 @pytest.mark.skipif(not browser.CHROMIUM, reason="needs Chromium on PATH or in OPINIONLAB_CHROMIUM")
 def test_a_learner_moves_a_slider_answers_a_quiz_and_solves_an_exercise(tmp_path):
     expect.set_options(timeout=60_000)
@@ -63,14 +72,14 @@ def test_every_kind_of_control_answers_to_the_keyboard_alone(tmp_path):
         expect(status).to_have_text("3w")
         page.locator(".jp-Cell .jp-InputPrompt").nth(1).click()
 
-        page.keyboard.press("Tab")
+        tab_to(page, ".noUi-handle")
         expect(page.get_by_role("slider", name="Number")).to_have_css("outline-style", "solid")
         # JupyterLab's own meanings of the last two are "next cell" and "cut this cell".
         for keys, shown in [("ArrowRight", "4w"), ("Tab Tab End", "4y"), ("ArrowUp ArrowUp", "4w"), ("x", "4x")]:
             for key in keys.split():
                 page.keyboard.press(key)
             expect(status).to_have_text(shown)
-        page.keyboard.press("Tab")
+        tab_to(page, "summary")
         page.keyboard.press("Enter")
         expect(page.get_by_text("Right. Well chosen.")).to_be_visible()
 
