@@ -146,9 +146,8 @@ def plot_gold_trials(trials: Mapping[str, pd.DataFrame]) -> None:
     axes = plt.subplots(1, len(trials), sharey=True)[1]
     for ax, (title, runs) in zip(axes, trials.items(), strict=True):
         roles = [theme.BASELINE, theme.RIVAL, theme.MODEL]
-        for name, role, aside in zip(
-            runs, roles, [0.92, 1, 1.08], strict=True
-        ):  # Moved aside, so no bar hides another.
+        # Each is moved aside, so that no bar hides another.
+        for name, role, aside in zip(runs, roles, [0.92, 1, 1.08], strict=True):
             scores = (100 * runs[name]).groupby("questions")
             asked = scores.mean().index
             ax.vlines(asked * aside, scores.quantile(0.1), scores.quantile(0.9), color=role["color"], linewidth=1)

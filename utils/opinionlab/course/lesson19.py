@@ -60,7 +60,7 @@ def race(overlap: float, steps: int) -> dict[str, Array]:
 
     def objective(w: Array) -> tuple[float, Array]:
         z = X @ w
-        return share @ (np.log1p(np.exp(z)) - d * z), weighted.T @ (expit(z) - d)
+        return share @ (np.logaddexp(0, z) - d * z), weighted.T @ (expit(z) - d)
 
     iis, bfgs = [np.array([-1.0, -1.5])], [np.array([-1.0, -1.5])]
     for _ in range(steps):

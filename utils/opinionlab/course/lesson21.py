@@ -32,7 +32,7 @@ def softened_ticks(Y: Any) -> Array:
 
 def smoothed(A: Array, Y: Array, penalty: float) -> Array:
     """The scores of exercise 5, so that the lesson can go on without it."""
-    return _smooth(A, Y, penalty)
+    return _pulled(_laplacian(A), Y, penalty)
 
 
 def wave(truth: str = "moderate", rng: int = 0) -> tuple[Array, Array, Array]:
@@ -395,14 +395,10 @@ def _pulled(G: Array, Y: Array, penalty: float) -> Array:
     return np.linalg.solve(np.eye(len(G)) + penalty * G, Y)
 
 
-def _smooth(A: Array, Y: Array, penalty: float) -> Array:
-    return _pulled(_laplacian(A), Y, penalty)
-
-
 smooth = Exercise(
     "21",
     "smooth",
-    reference=_smooth,
+    reference=smoothed,
     inputs=_some_graph,
     examples=[(np.array([[0.0, 1.0], [1.0, 0.0]]), np.eye(2), 1.0), _CHAIN],
     same=partial(close, tolerance=1e-4),
@@ -414,7 +410,7 @@ smooth = Exercise(
     ],
     mistakes=[
         Mistake(
-            lambda A, Y, p: _smooth(A, Y, 2 * p),
+            lambda A, Y, p: smoothed(A, Y, 2 * p),
             "Your penalty counts double. Each link is charged once, and the 2 from the squares cancels.",
         ),
         Mistake(
@@ -426,7 +422,7 @@ smooth = Exercise(
             "You measured the pulls between the ticks. They act between the scores, so $Z$ is on both sides: solve.",
         ),
         Mistake(
-            lambda A, Y, p: _normalised(_smooth(A, Y, p)), "Return the scores themselves, without dividing the rows."
+            lambda A, Y, p: _normalised(smoothed(A, Y, p)), "Return the scores themselves, without dividing the rows."
         ),
     ],
 )

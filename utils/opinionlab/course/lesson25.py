@@ -114,7 +114,7 @@ def plot_findings(findings: dict[str, dict[str, pd.Series]]) -> None:
     for ax, (title, found), digits in zip(axes.flat, findings.items(), (1, 2, 2, 1), strict=True):
         rows = pd.DataFrame({rival: found[rival] for rival in _CLOSEST if rival in found}).T
         ax.axvline(0, **theme.line(theme.BASELINE))
-        names = [f"{rival}\n{in_words(result, digits, '').replace('-', '−')}" for rival, result in rows.iterrows()]
+        names = [f"{rival}\n{in_words(result, digits, '')}" for rival, result in rows.iterrows()]
         theme.dot_plot(ax, rows.index, rows.gain, rows.low, rows.high)
         ax.set_yticks(range(len(rows)), names, fontsize=9)
         application, unit = title.split(": ")
